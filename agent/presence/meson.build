@@ -1,0 +1,1 @@
+presence_sources = files()

@@ -1,0 +1,123 @@
+#include "common/util.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <limits.h>
+#include <locale.h>
+#include <stdarg.h>
+#include <wchar.h>
+
+void *must(void *allocated)
+{
+    if (!allocated) {
+        (void)fputs("Out of memory\n", stderr);
+        abort();
+    }
+    return allocated;
+}
+
+char *text_copy(const char *text)
+{
+    return must(strdup(text));
+}
+
+char *text_format(const char *format, ...)
+{
+    char *text = NULL;
+    va_list args;
+
+    va_start(args, format);
+    int length = vasprintf(&text, format, args);
+    va_end(args);
+    return must(length < 0 ? NULL : text);
+}
+
+bool text_replace(char **slot, const char *text)
+{
+    if (*slot && text ? streq(*slot, text) : *slot == text)
+        return false;
+    char *copy = text ? text_copy(text) : NULL;
+    free(*slot);
+    *slot = copy;
+    return true;
+}
+
+static bool is_harmless(wchar_t c)
+{
+    bool control = c < 0x20 || (c >= 0x7f && c < 0xa0);
+    bool layout = (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
+    /* sd-bus refuses a message that holds one of these. */
+    bool noncharacter = c > 0x10ffff || (c >= 0xfdd0 && c <= 0xfdef) || (c & 0xfffe) == 0xfffe;
+
+    return !control && !layout && !noncharacter;
+}
+
+char *text_clean(const char *text)
+{
+    static const char replacement[] = "\xef\xbf\xbd";
+    size_t left = strlen(text);
+    char *clean = must(calloc(left + 1, strlen(replacement)));
+    char *end = clean;
+    locale_t utf8 = must(newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL));
+    locale_t previous = uselocale(utf8);
+
+    while (left > 0) {
+        wchar_t c = 0;
+        size_t length = mbrtowc(&c, text, left, &(mbstate_t){0});
+        bool valid = length <= left;
+
+        if (!valid)
+            length = 1;
+        end = valid && is_harmless(c) ? mempcpy(end, text, length) : stpcpy(end, replacement);
+        text += length;
+        left -= length;
+    }
+    uselocale(previous);
+    freelocale(utf8);
+    return clean;
+}
+
+int text_lookup(const char *const names[], size_t count, const char *text)
+{
+    for (size_t i = 0; i < count; i++)
+        if (names[i] && streq(names[i], text))
+            return (int)i;
+    return -EINVAL;
+}
+
+void strv_free(char **strv)
+{
+    STRV_FOREACH (item, strv)
+        free(*item);
+    free(strv);
+}
+
+ssize_t file_read(char *buffer, size_t size, const char *path_format, ...)
+{
+    char path[PATH_MAX];
+    va_list args;
+
+    va_start(args, path_format);
+    (void)vsnprintf(path, sizeof path, path_format, args);
+    va_end(args);
+
+    buffer[0] = '\0';
+    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return -errno;
+    ssize_t length = read(fd, buffer, size - 1);
+    if (length < 0)
+        return -errno;
+    buffer[length] = '\0';
+    return length;
+}
+
+char *installed_path(const char *relative)
+{
+    char self[PATH_MAX] = "";
+
+    if (readlink("/proc/self/exe", self, sizeof self - 1) < 0)
+        return text_copy(relative);
+    return text_format("%s/%s", dirname(self), relative);
+}

@@ -1,0 +1,74 @@
+/* What every program here uses. Functions that can fail return a negative errno; running out of
+ * memory aborts, since a restart reconciles and a half-made change does not. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
+#define PRINTF(string, first) __attribute__((format(printf, string, first)))
+#define STRV_FOREACH(item, strv) for (char *const *item = (strv); (item) && *(item); (item)++)
+
+#define CLEANUP(function) __attribute__((cleanup(function)))
+#define AUTO_FREE CLEANUP(freep)
+#define AUTO_CLOSE CLEANUP(closep)
+#define AUTO_FCLOSE CLEANUP(fclosep)
+
+static inline void freep(void *pointer)
+{
+    free(*(void **)pointer);
+}
+
+static inline void closep(int *fd)
+{
+    if (*fd >= 0)
+        close(*fd);
+    *fd = -1;
+}
+
+static inline void fclosep(FILE **file)
+{
+    if (*file)
+        (void)fclose(*file);
+}
+
+static inline bool streq(const char *a, const char *b)
+{
+    return strcmp(a, b) == 0;
+}
+
+/* What follows the prefix, or NULL. */
+static inline const char *starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
+}
+
+/* Passes on the result of an allocation, and aborts if it failed. */
+void *must(void *allocated) __attribute__((returns_nonnull));
+#define NEW(type) ((type *)must(calloc(1, sizeof(type))))
+/* Grows a heap array by one element, and gives that element to assign to. */
+#define APPEND(array, count)                                                                       \
+    (*((array) = must(reallocarray((array), (count) + 1, sizeof(__typeof__(*(array))))),           \
+       &(array)[(count)++]))
+
+char *text_copy(const char *text) __attribute__((returns_nonnull));
+char *text_format(const char *format, ...) PRINTF(1, 2) __attribute__((returns_nonnull));
+/* Replaces the heap string in *slot with a copy of text; either may be NULL. True if they differ.
+ */
+bool text_replace(char **slot, const char *text);
+/* A copy of someone else's text that is valid on the bus, fits on one line and cannot steer a
+ * terminal: bad UTF-8, control characters and direction overrides become U+FFFD. */
+char *text_clean(const char *text) __attribute__((returns_nonnull));
+/* The index of text in names, or -EINVAL. */
+int text_lookup(const char *const names[], size_t count, const char *text);
+void strv_free(char **strv);
+
+/* Reads the start of a file into buffer and ends it with a NUL. Returns the length. */
+ssize_t file_read(char *buffer, size_t size, const char *path_format, ...) PRINTF(3, 4);
+/* The path of something installed with us, such as installed_path(BIN_TO_DATA "/locale"). */
+char *installed_path(const char *relative);

@@ -1,0 +1,8 @@
+# test-NAME.c, and what it links.
+unit_tests = {
+}
+
+foreach name, deps : unit_tests
+  test(name, executable('test-' + name, 'test-' + name + '.c', dependencies: [cmocka, deps]),
+       protocol: 'tap', env: {'CMOCKA_MESSAGE_OUTPUT': 'TAP'})
+endforeach
