@@ -1,1 +1,5 @@
-presence_sources = files()
+presence_sources = files(
+  'peer.c',
+  'presence.c',
+  'reporters.c',
+)

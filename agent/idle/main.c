@@ -1,0 +1,125 @@
+/* slurm-yield-idle: tells the agent when this login's display has input. */
+#include <errno.h>
+#include <linux/sched.h>
+#include <signal.h>
+#include <sys/syscall.h>
+
+#include "agent/idle/watcher.h"
+#include "common/log.h"
+#include "config.h"
+
+#define EXIT_USAGE 2
+
+static const char usage[] =
+    "Usage: slurm-yield-idle [--help] [--version]\n"
+    "\n"
+    "Tells slurm-yield-agent when this login's display is in use. The desktop starts it\n"
+    "at login; where it does not, run `slurm-yield-idle &` from the session's start-up file.\n";
+
+struct reporter {
+    struct login login;
+    const struct watcher *watcher;
+    void *state;
+};
+
+/* From Linux 6.12, a task that asks for a short time slice takes the CPU from a job as it wakes,
+ * with no privilege. Older kernels ignore the request. */
+static void ask_for_short_slice(void)
+{
+    /* struct sched_attr, whose header clashes with the C library's. */
+    struct {
+        uint32_t size, policy;
+        uint64_t flags;
+        int32_t nice;
+        uint32_t priority;
+        uint64_t runtime_nsec, deadline_nsec, period_nsec;
+    } attributes = {.size = sizeof attributes};
+
+    if (syscall(SYS_sched_getattr, 0, &attributes, sizeof attributes, 0) < 0 ||
+        attributes.policy != SCHED_NORMAL)
+        return;
+    attributes.runtime_nsec = 100000;
+    (void)syscall(SYS_sched_setattr, 0, &attributes, 0);
+}
+
+static void on_quiet_after(usec_t quiet_after, void *userdata)
+{
+    struct reporter *reporter = userdata;
+
+    reporter->watcher->watch(reporter->state, quiet_after);
+}
+
+static int open_watcher(struct reporter *reporter)
+{
+    static const struct watcher *const watchers[] = {&x11_watcher};
+    int r = -EOPNOTSUPP;
+
+    for (size_t i = 0; i < LENGTH(watchers) && r == -EOPNOTSUPP; i++) {
+        r = watchers[i]->open(&reporter->state, &reporter->login);
+        if (r < 0)
+            watchers[i]->close(reporter->state);
+        else
+            reporter->watcher = watchers[i];
+    }
+    return r;
+}
+
+static int end_on_signals(sd_event *event)
+{
+    static const int signals[] = {SIGTERM, SIGINT};
+    sigset_t mask;
+    int r = 0;
+
+    sigemptyset(&mask);
+    for (size_t i = 0; i < LENGTH(signals) && r >= 0; i++) {
+        sigaddset(&mask, signals[i]);
+        sigprocmask(SIG_BLOCK, &mask, NULL);
+        r = sd_event_add_signal(event, NULL, signals[i], NULL, NULL);
+    }
+    return r;
+}
+
+static int run(struct reporter *reporter)
+{
+    struct login *login = &reporter->login;
+    int r = sd_event_default(&login->event);
+
+    if (r < 0 || (r = end_on_signals(login->event)) < 0 ||
+        (r = link_new(&login->link, login->event, on_quiet_after, reporter)) < 0)
+        return log_failure(r, "Cannot set up the event loop");
+
+    r = open_watcher(reporter);
+    if (r == -EALREADY) {
+        log_info("Another slurm-yield-idle already watches this display");
+        return 0;
+    }
+    if (r == -EOPNOTSUPP) {
+        log_error("No display tells its idle time: check DISPLAY and WAYLAND_DISPLAY");
+        return r;
+    }
+    if (r < 0)
+        return log_failure(r, "Cannot watch the display");
+    ask_for_short_slice();
+    return sd_event_loop(login->event);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc == 2 && streq(argv[1], "--help"))
+        return fputs(usage, stdout) < 0;
+    if (argc == 2 && streq(argv[1], "--version"))
+        return puts("slurm-yield-idle " VERSION) < 0;
+    if (argc > 1) {
+        (void)fputs(usage, stderr);
+        return EXIT_USAGE;
+    }
+
+    struct reporter reporter = {0};
+    int r = run(&reporter);
+
+    if (reporter.watcher)
+        reporter.watcher->close(reporter.state);
+    link_free(reporter.login.link);
+    sd_event_unref(reporter.login.event);
+    return r < 0 ? EXIT_FAILURE : EXIT_SUCCESS;
+}

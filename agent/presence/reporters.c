@@ -1,0 +1,166 @@
+/* What each login's slurm-yield-idle has reported. */
+#include <errno.h>
+#include <sys/queue.h>
+
+#include "agent/presence/peer.h"
+#include "agent/presence/source.h"
+#include "common/util.h"
+
+#define MAX_REPORTERS_PER_USER 8
+/* Each takes one of the 512 match rules that the system bus allows a connection. */
+#define MAX_REPORTERS 256
+
+struct reporter {
+    LIST_ENTRY(reporter) link;
+    struct presence *presence;
+    struct peer peer;
+    char *sender;
+    uid_t uid;
+    struct activity input, screen;
+};
+
+struct reporters {
+    LIST_HEAD(, reporter) all;
+    struct activity past_input, past_screen; /* of those that have left */
+};
+
+static struct reporter *find(const struct presence *presence, const char *sender)
+{
+    struct reporter *reporter = NULL;
+
+    LIST_FOREACH (reporter, &presence->reporters->all, link)
+        if (streq(reporter->sender, sender))
+            break;
+    return reporter;
+}
+
+static void reporter_free(struct reporter *reporter)
+{
+    peer_stop(&reporter->peer);
+    free(reporter->sender);
+    free(reporter);
+}
+
+static void on_moved(void *userdata)
+{
+    struct reporter *reporter = userdata;
+    struct presence *presence = reporter->presence;
+
+    if (reporter->peer.present)
+        return;
+    activity_switch(&reporter->input, false);
+    activity_switch(&reporter->screen, false);
+    activity_merge(&presence->reporters->past_input, reporter->input);
+    activity_merge(&presence->reporters->past_screen, reporter->screen);
+    LIST_REMOVE(reporter, link);
+    reporter_free(reporter);
+    presence_update(presence);
+}
+
+static bool has_room(const struct reporters *reporters, uid_t uid)
+{
+    const struct reporter *reporter = NULL;
+    unsigned all = 0;
+    unsigned theirs = 0;
+
+    LIST_FOREACH (reporter, &reporters->all, link) {
+        all++;
+        theirs += reporter->uid == uid;
+    }
+    return all < MAX_REPORTERS && theirs < MAX_REPORTERS_PER_USER;
+}
+
+int presence_add_reporter(struct presence *presence, const char *sender, uid_t uid, pid_t pid)
+{
+    if (find(presence, sender))
+        return 0;
+    if (!has_room(presence->reporters, uid))
+        return -EUSERS;
+
+    struct reporter *reporter = NEW(struct reporter);
+    *reporter = (struct reporter){.presence = presence, .sender = text_copy(sender), .uid = uid};
+    reporter->peer = (struct peer){
+        .bus = presence->bus, .name = reporter->sender, .moved = on_moved, .userdata = reporter};
+    int r = peer_start(&reporter->peer);
+    if (r < 0) {
+        reporter_free(reporter);
+        return r;
+    }
+    LIST_INSERT_HEAD(&presence->reporters->all, reporter, link);
+    return 0;
+}
+
+bool presence_has_reporter(const struct presence *presence, const char *sender)
+{
+    return find(presence, sender) != NULL;
+}
+
+void presence_report(struct presence *presence, const char *sender, bool active, usec_t idle,
+                     bool screen_held)
+{
+    struct reporter *reporter = find(presence, sender);
+    usec_t now = clock_usec(CLOCK_MONOTONIC);
+
+    if (!reporter)
+        return;
+    reporter->input.ongoing = false;
+    activity_merge(&reporter->input, (struct activity){active, idle < now ? now - idle : 1});
+    activity_switch(&reporter->screen, screen_held);
+    presence_update(presence);
+}
+
+static bool is_later(struct activity a, struct activity b)
+{
+    return a.ongoing == b.ongoing ? a.last > b.last : a.ongoing;
+}
+
+uid_t reporters_latest_user(const struct presence *presence)
+{
+    const struct reporter *reporter = NULL;
+    const struct reporter *latest = NULL;
+
+    LIST_FOREACH (reporter, &presence->reporters->all, link)
+        if (!latest || is_later(reporter->input, latest->input))
+            latest = reporter;
+    return latest ? latest->uid : NO_USER;
+}
+
+static int start(struct presence *presence)
+{
+    presence->reporters = NEW(struct reporters);
+    return 0;
+}
+
+static void stop(struct presence *presence)
+{
+    for (struct reporter *next = LIST_FIRST(&presence->reporters->all); next;) {
+        struct reporter *reporter = next;
+
+        next = LIST_NEXT(reporter, link);
+        reporter_free(reporter);
+    }
+    free(presence->reporters);
+}
+
+static void fill(const struct presence *presence, struct signs *signs)
+{
+    const struct reporter *reporter = NULL;
+
+    activity_merge(&signs->input, presence->reporters->past_input);
+    activity_merge(&signs->screen, presence->reporters->past_screen);
+    LIST_FOREACH (reporter, &presence->reporters->all, link) {
+        activity_merge(&signs->input, reporter->input);
+        activity_merge(&signs->screen, reporter->screen);
+    }
+}
+
+static bool check(const struct presence *presence, const char **remark)
+{
+    bool any = !LIST_EMPTY(&presence->reporters->all);
+
+    *remark = any ? "slurm-yield-idle watches a display" : "No login runs slurm-yield-idle";
+    return any;
+}
+
+const struct source reporters_source = {
+    .name = "reporter", .start = start, .stop = stop, .fill = fill, .check = check};
