@@ -33,6 +33,18 @@ char *text_format(const char *format, ...)
     return must(length < 0 ? NULL : text);
 }
 
+void text_append(char **text, const char *format, ...)
+{
+    AUTO_FREE char *before = *text;
+    AUTO_FREE char *more = NULL;
+    va_list args;
+
+    va_start(args, format);
+    int length = vasprintf(&more, format, args);
+    va_end(args);
+    *text = text_format("%s%s", before ? before : "", (char *)must(length < 0 ? NULL : more));
+}
+
 bool text_replace(char **slot, const char *text)
 {
     if (*slot && text ? streq(*slot, text) : *slot == text)

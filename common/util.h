@@ -58,6 +58,8 @@ void *must(void *allocated) __attribute__((returns_nonnull));
 
 char *text_copy(const char *text) __attribute__((returns_nonnull));
 char *text_format(const char *format, ...) PRINTF(1, 2) __attribute__((returns_nonnull));
+/* Adds to the heap string in *text, which may be NULL. */
+void text_append(char **text, const char *format, ...) PRINTF(2, 3);
 /* Replaces the heap string in *slot with a copy of text; either may be NULL. True if they differ.
  */
 bool text_replace(char **slot, const char *text);
