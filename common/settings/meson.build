@@ -1,1 +1,1 @@
-settings_sources = files()
+settings_sources = files('ini.c', 'keys.c', 'layers.c', 'values.c')
