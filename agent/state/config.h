@@ -17,7 +17,7 @@ void config_free(struct config *config);
 /* Reads the file, for the first time or again. */
 int config_read(struct config *config, char **error);
 /* Changes and saves the owner's layer. With value NULL the key is unset. */
-int config_set(struct config *config, const char *key, const char *value, char **error);
+int config_set(struct config *config, const char *name, const char *value, char **error);
 
 /* The same address for the life of `config`; what it points to changes with the calls above. */
 const struct settings *config_settings(const struct config *config);
