@@ -1,0 +1,106 @@
+# shellcheck shell=bash
+# What scripts/test, scripts/demo and scripts/bench share. Sourcing it enters the top folder.
+
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+umask 022
+
+# Debian's Python, not one that pyenv or a virtual environment put first.
+export PATH=/usr/sbin:/usr/bin:/sbin:/bin:$PATH
+export PYTHONDONTWRITEBYTECODE=1 PYTHONPATH=$PWD/tests
+export SLURM_YIELD_CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/slurm-yield
+
+say() {
+    printf '== %s\n' "$*" >&2
+}
+
+# as_root WHY COMMAND...
+as_root() {
+    local why=$1
+    shift
+    if ((EUID == 0)); then
+        "$@"
+    else
+        say "Using sudo to $why"
+        sudo env "PATH=$PATH" "PYTHONPATH=$PYTHONPATH" PYTHONDONTWRITEBYTECODE=1 \
+            "SLURM_YIELD_CACHE=$SLURM_YIELD_CACHE" "SLURM_YIELD_PREFIX=${SLURM_YIELD_PREFIX-}" \
+            "SLURM_YIELD_SLURM=${SLURM_YIELD_SLURM-}" "SLURM_YIELD_MUNGE=${SLURM_YIELD_MUNGE-}" "$@"
+    fi
+}
+
+# Shows a command's output only if it fails.
+quietly() {
+    local output
+    output=$("$@" 2>&1) || {
+        printf '%s\n' "$output" >&2
+        return 1
+    }
+}
+
+apt_update() {
+    as_root "update the package lists" apt-get -qq -o DPkg::Lock::Timeout=300 update
+}
+
+# install_packages GROUP...: those of scripts/packages that are missing.
+install_packages() {
+    local missing
+    mapfile -t missing < <(comm -23 \
+        <(awk -v groups=" $* " 'NF && index(groups, " " $1 " ") { print $2 }' scripts/packages |
+            sort -u) \
+        <(dpkg-query -Wf '${db:Status-Status} ${Package}\n' | sed -n 's/^installed //p' | sort -u))
+    ((${#missing[@]})) || return 0
+    say "Installing ${missing[*]}"
+    apt_update
+    quietly as_root "install them" env DEBIAN_FRONTEND=noninteractive \
+        apt-get -o DPkg::Lock::Timeout=300 install -y --no-install-recommends "${missing[@]}"
+}
+
+# unpack_packages LIBRARY PACKAGE...: prints the folder that holds the packages' files, in the
+# version of the installed LIBRARY. Installing them would enable their services.
+unpack_packages() {
+    local version tree staging file
+    version=$(dpkg-query -Wf '${Version}' "$1")
+    shift
+    tree=$SLURM_YIELD_CACHE/$1-${version//:/-}
+    if [[ ! -d $tree ]]; then
+        say "Unpacking $* in $tree"
+        mkdir -p "$SLURM_YIELD_CACHE"
+        staging=$(mktemp -d "$tree.XXXXXX")
+        local download=(env -C "$staging" apt-get download "${@/%/=$version}")
+        "${download[@]}" &>/dev/null || { apt_update >&2 && quietly "${download[@]}"; } || return
+        for file in "$staging"/*.deb; do
+            dpkg-deb -x "$file" "$staging/files" || return
+        done
+        # Debian gives Slurm's daemons their usual names only on installation.
+        for file in "$staging"/files/usr/sbin/*-wlm; do
+            [[ ! -e $file ]] || mv "$file" "${file%-wlm}"
+        done
+        [[ -d $tree ]] || mv -T "$staging/files" "$tree"
+        rm -r "$staging"
+    fi
+    echo "$tree"
+}
+
+# SLURM_PREFIX names another Slurm to build against and to run.
+find_slurm() {
+    SLURM_YIELD_MUNGE=$(unpack_packages libmunge2 munge)/usr
+    SLURM_YIELD_SLURM=${SLURM_PREFIX:-$(
+        unpack_packages slurm-wlm-basic-plugins slurmd slurmctld slurm-client)/usr}
+    export SLURM_YIELD_MUNGE SLURM_YIELD_SLURM
+}
+
+# build NAME PREFIX MESON_OPTION...: builds in build/NAME and installs below build/NAME/root.
+build() {
+    local folder=build/$1 prefix=$2
+    shift 2
+    local options=("--prefix=$prefix" "-Dslurm_prefix=${SLURM_PREFIX-}" "$@")
+    say "Building in $folder"
+    if [[ ! -f $folder/options || $(<"$folder/options") != "${options[*]}" ]]; then
+        rm -rf "$folder"
+        quietly meson setup "$folder" "${options[@]}"
+        echo "${options[*]}" >"$folder/options"
+    fi
+    rm -rf "$folder/root"
+    quietly meson install -C "$folder" --destdir "$PWD/$folder/root"
+    export SLURM_YIELD_PREFIX=$PWD/$folder/root$prefix
+}
