@@ -22,9 +22,11 @@ as_root() {
         "$@"
     else
         say "Using sudo to $why"
-        sudo env "PATH=$PATH" "PYTHONPATH=$PYTHONPATH" PYTHONDONTWRITEBYTECODE=1 \
-            "SLURM_YIELD_CACHE=$SLURM_YIELD_CACHE" "SLURM_YIELD_PREFIX=${SLURM_YIELD_PREFIX-}" \
-            "SLURM_YIELD_SLURM=${SLURM_YIELD_SLURM-}" "SLURM_YIELD_MUNGE=${SLURM_YIELD_MUNGE-}" "$@"
+        local name variables=()
+        for name in PATH PYTHONPATH PYTHONDONTWRITEBYTECODE "${!SLURM_YIELD_@}"; do
+            variables+=("$name=${!name}")
+        done
+        sudo env "${variables[@]}" "$@"
     fi
 }
 
@@ -103,4 +105,9 @@ build() {
     rm -rf "$folder/root"
     quietly meson install -C "$folder" --destdir "$PWD/$folder/root"
     export SLURM_YIELD_PREFIX=$PWD/$folder/root$prefix
+}
+
+# Optimised and laid out as a package would be.
+build_release() {
+    build release /usr -Dtests=disabled
 }

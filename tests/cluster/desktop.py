@@ -1,7 +1,9 @@
 """One node's desktop: its buses, display and panel, and our programs on them."""
 
+import abc
 import configparser
 import contextlib
+import io
 import json
 import os
 import re
@@ -49,7 +51,40 @@ PANEL_CONF = """\
 """
 
 
-class Desktop:
+def agent_config(node: str, owner: str, config: str) -> str:
+    """AGENT_CONF, with the keys of `config` on top."""
+    settings = configparser.ConfigParser(interpolation=None)
+    settings.read_string(AGENT_CONF.format(node=node, owner=owner))
+    settings.read_string(textwrap.dedent(config))
+    text = io.StringIO()
+    settings.write(text)
+    return text.getvalue()
+
+
+class AgentClient(abc.ABC):
+    owner: str
+
+    @abc.abstractmethod
+    def run(self, *command: object, user: Optional[str] = None, **options: Any) -> Result:
+        """Runs a command on the desktop."""
+
+    def syield(self, *arguments: object, user: Optional[str] = None, **options: Any) -> Result:
+        """As the owner, unless another user is named."""
+        __tracebackhide__ = True
+        return self.run("syield", *arguments, user=user or self.owner, **options)
+
+    def status(self) -> dict[str, Any]:
+        return dict(json.loads(self.syield("status", "--json").stdout))
+
+    def wait_state(self, state: str, timeout: float = TIMEOUT) -> None:
+        __tracebackhide__ = True
+        try:
+            wait_for(lambda: str(self.status()["state"]) == state, timeout=timeout)
+        except TimeoutError:
+            raise TimeoutError(f"the agent is not {state}: {self.status()}") from None
+
+
+class Desktop(AgentClient):
     """Each start_NAME waits until its program is ready, and keeps the Daemon as self.NAME."""
 
     def __init__(self, cluster: "Cluster", node: str) -> None:
@@ -110,12 +145,7 @@ class Desktop:
             f"string:{name}", user=self.owner if session else None, check=False).stdout
 
     def configure(self, config: str = "") -> None:
-        """Writes the agent's file: AGENT_CONF, with the keys of `config` on top."""
-        settings = configparser.ConfigParser(interpolation=None)
-        settings.read_string(AGENT_CONF.format(node=self.node, owner=self.owner))
-        settings.read_string(textwrap.dedent(config))
-        with self.config_file.open("w") as file:
-            settings.write(file)
+        self.config_file.write_text(agent_config(self.node, self.owner, config))
 
     def start_agent(self, config: Optional[str] = None,
                     env: Optional[Environment] = None) -> Daemon:
@@ -183,29 +213,15 @@ class Desktop:
         return self.notifyd
 
     def start_reporter(self, user: Optional[str] = None, **options: Any) -> Daemon:
+        options.setdefault("clean_exit", True)
         self.reporter = self.spawn("reporter", "slurm-yield-idle", user=user or self.owner,
-                                   **{"clean_exit": True, **options})
+                                   **options)
         return self.reporter
 
     def start_tray(self, *arguments: str, **options: Any) -> Daemon:
-        self.tray = self.spawn("tray", "slurm-yield-tray", *arguments, user=self.owner,
-                               **{"clean_exit": True, **options})
+        options.setdefault("clean_exit", True)
+        self.tray = self.spawn("tray", "slurm-yield-tray", *arguments, user=self.owner, **options)
         return self.tray
-
-    def syield(self, *arguments: object, user: Optional[str] = None, **options: Any) -> Result:
-        """As the owner, unless another user is named."""
-        __tracebackhide__ = True
-        return self.run("syield", *arguments, user=user or self.owner, **options)
-
-    def status(self) -> dict[str, Any]:
-        return dict(json.loads(self.syield("status", "--json").stdout))
-
-    def wait_state(self, state: str, timeout: float = TIMEOUT) -> None:
-        __tracebackhide__ = True
-        try:
-            wait_for(lambda: self.status()["state"] == state, timeout=timeout)
-        except TimeoutError:
-            raise TimeoutError(f"the agent is not {state}: {self.status()}") from None
 
     def press_key(self) -> None:
         """One key alone is a nudge."""

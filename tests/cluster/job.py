@@ -7,21 +7,19 @@ from . import sandbox, workload
 from .wait import TIMEOUT, stays, wait_for
 
 if TYPE_CHECKING:
-    from .slurm import Cluster
+    from .client import Client
 
 
 def process_stopped(pid: int) -> bool:
     if sandbox.stat_fields(pid)[:1] == [b"T"]:
         return True
-    if not sandbox.isolated():
-        return False
     controller, file, mark = (("", "cgroup.events", "frozen 1") if sandbox.cgroup_v2()
                               else ("freezer", "freezer.state", "FROZEN"))
     try:
         lines = [line.split(":", 2) for line in Path(f"/proc/{pid}/cgroup").read_text().split()]
         path = next(path for _, name, path in lines if name == controller)
         return mark in (sandbox.hierarchy() / path.lstrip("/") / file).read_text()
-    except OSError:
+    except (OSError, StopIteration):
         return False
 
 
@@ -39,7 +37,7 @@ def check_result(output: str) -> None:
 class Job:
     """Progress, pids and results are those of the job's workload.py processes."""
 
-    def __init__(self, cluster: "Cluster", job_id: int) -> None:
+    def __init__(self, cluster: "Client", job_id: int) -> None:
         self.cluster = cluster
         self.id = job_id
 

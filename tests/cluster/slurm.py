@@ -3,18 +3,16 @@
 import contextlib
 import os
 import random
-import re
-import shlex
 import shutil
 import socket
 import tempfile
 from pathlib import Path
-from typing import Any, Callable, Optional, Sequence
+from typing import Callable, Optional
 
 from . import process, sandbox, workload
+from .client import Client
 from .desktop import Desktop
-from .job import Job
-from .process import Daemon, Environment, Result
+from .process import Daemon, Environment
 from .wait import wait_for
 
 SLURM_CONF = """\
@@ -59,13 +57,7 @@ def free_ports(address: str, count: int) -> list[int]:
     raise OSError(f"no free ports on {address}")
 
 
-def parse_record(text: str) -> dict[str, str]:
-    """Reads `scontrol show`, where a value runs up to the next key or the end of its line."""
-    pairs = re.findall(r"(?:^|\s)([A-Z][\w:/]*)=(.*?)(?=\s+[A-Z][\w:/]*=|\s*$)", text, re.M)
-    return dict(reversed(pairs))
-
-
-class Cluster:
+class Cluster(Client):
     """Nodes are desk1, desk2 and so on, in the partition `main`. Needs sandbox.py around it.
 
     `tracking` is cgroup or linuxproc. `conf` is added to slurm.conf, where the later of two
@@ -78,14 +70,13 @@ class Cluster:
         assert sandbox.isolated() or tracking != "cgroup", "cgroups need the isolated sandbox"
         self.nodes = [f"desk{number + 1}" for number in range(nodes)]
         self.tracking = tracking
-        self.submitter = "submitter" if sandbox.isolated() else None
         self.folder = Path(tempfile.mkdtemp(
             prefix="cluster-", dir=parent or (sandbox.ROOT if sandbox.isolated() else None)))
         self.folder.chmod(0o755 if sandbox.isolated() else 0o700)
-        self.work = self.folder / "work"
         self.conf_file = self.folder / "slurm.conf"
         self.prefix = Path(os.environ["SLURM_YIELD_PREFIX"])
-        self.env = self._environment()
+        super().__init__(self.folder / "work", self.folder / "workload.py",
+                         "submitter" if sandbox.isolated() else None, self._environment())
         self.daemons: list[Daemon] = []
         self.slurmd: dict[str, Daemon] = {}
         # Runs after the cluster's processes have ended: for a test's own mounts and the like.
@@ -123,7 +114,7 @@ class Cluster:
         for name in "munge", "controller", "work", *(f"spool-{node}" for node in self.nodes):
             (self.folder / name).mkdir()
         self.work.chmod(0o1777)
-        shutil.copyfile(workload.__file__, self.folder / "workload.py")
+        shutil.copyfile(workload.__file__, self.program)
 
     def start(self) -> "Cluster":
         munge = self.folder / "munge"
@@ -190,12 +181,6 @@ class Cluster:
         return {file.stem: file.read_text(errors="replace")
                 for file in sorted(self.folder.glob("*.log"))}
 
-    def run(self, *command: object, user: Optional[str] = None, env: Optional[Environment] = None,
-            **options: Any) -> Result:
-        """Runs a command to its end, and fails if it does, unless check=False."""
-        __tracebackhide__ = True
-        return process.run(command, user, {**self.env, **(env or {})}, self.work, **options)
-
     def spawn(self, name: str, *command: object, user: Optional[str] = None,
               env: Optional[Environment] = None, ready: Optional[Callable[[], object]] = None,
               clean_exit: bool = False) -> Daemon:
@@ -211,37 +196,3 @@ class Cluster:
         if node not in self._desktops:
             self._desktops[node] = Desktop(self, node)
         return self._desktops[node]
-
-    def scontrol(self, *arguments: object) -> str:
-        __tracebackhide__ = True
-        return self.run("scontrol", *arguments).stdout
-
-    def show(self, kind: str, name: object) -> dict[str, str]:
-        """The fields of a job, node, partition or reservation."""
-        return parse_record(self.scontrol("show", kind, name))
-
-    def node(self, name: str = "desk1") -> dict[str, str]:
-        return self.show("node", name)
-
-    def drained(self, name: str = "desk1") -> bool:
-        return "DRAIN" in self.node(name)["State"]
-
-    def workload(self, *options: str) -> str:
-        """The shell command that runs workload.py, for use in a batch script."""
-        return shlex.join(["/usr/bin/python3", "-IS", f"{self.folder}/workload.py", str(self.work),
-                           *options])
-
-    def submit(self, *sbatch_options: str, script: Optional[str] = None,
-               workload: Sequence[str] = (), user: Optional[str] = None) -> Job:
-        """Submits the shell script, or else workload.py with those options."""
-        result = self.run("sbatch", "--parsable", "--output=slurm-%j.out", *sbatch_options,
-                          input=f"#!/bin/sh\n{script or self.workload(*workload)}\n",
-                          user=user or self.submitter)
-        return Job(self, int(result.stdout))
-
-    def running_job(self, *sbatch_options: str, **options: Any) -> Job:
-        """Like submit, and waits until the job makes progress."""
-        __tracebackhide__ = True
-        job = self.submit(*sbatch_options, **options)
-        job.wait_progress()
-        return job

@@ -1,0 +1,1 @@
+"""A virtual desktop with systemd, cgroup v2, logind, polkit and a keyboard."""
