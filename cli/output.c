@@ -1,0 +1,97 @@
+#include "cli/output.h"
+
+#include <stdarg.h>
+
+#include "cli/options.h"
+
+static bool wants_colour(void)
+{
+    const char *no_colour = getenv("NO_COLOR"), *terminal = getenv("TERM");
+
+    return isatty(STDOUT_FILENO) && !(no_colour && *no_colour) && terminal &&
+           !streq(terminal, "dumb");
+}
+
+PRINTF(1, 0) static char *clean_format(const char *format, va_list args)
+{
+    AUTO_FREE char *text = NULL;
+
+    return text_clean(must(vasprintf(&text, format, args) < 0 ? NULL : text));
+}
+
+void say(const char *colour, const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    AUTO_FREE char *line = clean_format(format, args);
+    va_end(args);
+    if (colour && wants_colour())
+        printf("%s%s\033[0m\n", colour, line);
+    else
+        puts(line);
+}
+
+int failure(const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    AUTO_FREE char *line = clean_format(format, args);
+    va_end(args);
+    (void)fflush(stdout);
+    (void)fprintf(stderr, "syield: %s\n", line);
+    return EXIT_FAILURE;
+}
+
+int usage_error(const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    AUTO_FREE char *line = clean_format(format, args);
+    va_end(args);
+    (void)fprintf(stderr, "syield: %s\nSee \"syield --help\".\n", line);
+    return EXIT_USAGE;
+}
+
+void print_json(const json_t *value)
+{
+    json_dumpf(value, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(10));
+    putchar('\n');
+}
+
+struct libscols_table *table_new(const struct column columns[], size_t count)
+{
+    struct libscols_table *table = must(scols_new_table());
+
+    scols_table_enable_colors(table, wants_colour());
+    /* It would show all but ASCII as \x escapes in the C locale, and the cells are clean. */
+    scols_table_enable_noencoding(table, true);
+    scols_table_set_column_separator(table, "  ");
+    for (size_t i = 0; i < count; i++)
+        must(scols_table_new_column(table, columns[i].title, 0, columns[i].flags));
+    return table;
+}
+
+void table_add(struct libscols_table *table, const char *colour, char *const cells[])
+{
+    struct libscols_line *line = must(scols_table_new_line(table, NULL));
+
+    if (colour)
+        scols_line_set_color(line, colour);
+    for (size_t i = 0; i < scols_table_get_ncols(table); i++) {
+        scols_line_refer_data(line, i, text_clean(cells[i]));
+        free(cells[i]);
+    }
+}
+
+void table_finish(struct libscols_table *table, bool blank_line_before)
+{
+    if (!scols_table_is_empty(table)) {
+        if (blank_line_before)
+            putchar('\n');
+        scols_print_table(table);
+    }
+    scols_unref_table(table);
+}

@@ -1,0 +1,30 @@
+/* What syield prints. Text from others is cleaned here, whoever sent it. */
+#pragma once
+
+#include <jansson.h>
+#include <libsmartcols.h>
+
+#include "common/util.h"
+
+#define BOLD "\033[1m"
+#define RED "\033[1;31m"
+#define GREEN "\033[32m"
+#define YELLOW "\033[33m"
+
+/* A line on standard output. colour may be NULL, and is used only where it is wanted. */
+void say(const char *colour, const char *format, ...) PRINTF(2, 3);
+/* Both write a line on standard error, and return the exit code. */
+int failure(const char *format, ...) PRINTF(1, 2);
+int usage_error(const char *format, ...) PRINTF(1, 2);
+void print_json(const json_t *value);
+
+struct column {
+    const char *title;
+    int flags; /* SCOLS_FL_TRUNC or SCOLS_FL_WRAP on those that give way in a narrow terminal */
+};
+
+struct libscols_table *table_new(const struct column columns[], size_t count);
+/* Takes over the cells, one for each column. colour may be NULL. */
+void table_add(struct libscols_table *table, const char *colour, char *const cells[]);
+/* Prints it, if it has rows, and frees it. */
+void table_finish(struct libscols_table *table, bool blank_line_before);
