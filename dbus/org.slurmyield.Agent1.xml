@@ -97,12 +97,12 @@
 
     <!--
       GetHistory:
-      @since: Leave out the spans that ended before this.
+      @after: Leave out the spans that ended before this.
       @spans: Oldest first, ending with the current one. Each has its start and end; State, Reason
       and Detail as they were; and for each user the core-seconds that their jobs ran.
     -->
     <method name="GetHistory">
-      <arg name="since" type="x" direction="in"/>
+      <arg name="after" type="x" direction="in"/>
       <arg name="spans" type="a(xxsssa(st))" direction="out"/>
     </method>
 
