@@ -1,0 +1,3 @@
+if get_option('desktop')
+  subdir('login')
+endif
