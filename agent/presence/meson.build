@@ -1,5 +1,15 @@
 presence_sources = files(
+  'awake.c',
+  'battery.c',
+  'departure.c',
+  'evdev.c',
+  'inhibitor.c',
+  'load.c',
+  'logins.c',
   'peer.c',
   'presence.c',
+  'processes.c',
+  'programs.c',
   'reporters.c',
+  'terminals.c',
 )

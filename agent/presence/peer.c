@@ -6,32 +6,38 @@
 
 #define BUS_DAEMON "org.freedesktop.DBus"
 
-/* Anyone can address a signal to us, and sd-bus cannot tell it from the one we asked for. The bus
- * checks the sender of broadcasts. */
-static bool is_broadcast(sd_bus_message *signal)
+/* Anyone can address a signal to us, and sd-bus does not check the sender that a rule names. */
+static bool comes_from(sd_bus_message *signal, const char *name)
 {
-    return !sd_bus_message_get_destination(signal);
+    const char *sender = sd_bus_message_get_sender(signal);
+
+    return sender && name && streq(sender, name);
+}
+
+static void take_owner(struct peer *peer, const char *owner)
+{
+    text_replace(&peer->owner, *owner ? owner : NULL);
+    peer->probe_slot = sd_bus_slot_unref(peer->probe_slot);
+    peer->moved(peer->userdata);
 }
 
 static int on_owner_changed(sd_bus_message *signal, void *userdata, sd_bus_error *error)
 {
-    struct peer *peer = userdata;
     const char *owner = NULL;
 
-    if (!is_broadcast(signal) || sd_bus_message_read(signal, "sss", NULL, NULL, &owner) < 0)
-        return 0;
-    peer->probe_slot = sd_bus_slot_unref(peer->probe_slot);
-    peer->present = *owner != '\0';
-    peer->moved(peer->userdata);
+    if (comes_from(signal, BUS_DAEMON) &&
+        sd_bus_message_read(signal, "sss", NULL, NULL, &owner) > 0)
+        take_owner(userdata, owner);
     return 0;
 }
 
 static int on_probed(sd_bus_message *reply, void *userdata, sd_bus_error *error)
 {
-    struct peer *peer = userdata;
+    const char *owner = "";
 
-    peer->present = !sd_bus_message_is_method_error(reply, NULL);
-    peer->moved(peer->userdata);
+    if (!sd_bus_message_is_method_error(reply, NULL))
+        (void)sd_bus_message_read(reply, "s", &owner);
+    take_owner(userdata, owner);
     return 0;
 }
 
@@ -39,7 +45,7 @@ static int on_signal(sd_bus_message *signal, void *userdata, sd_bus_error *error
 {
     struct peer *peer = userdata;
 
-    if (is_broadcast(signal))
+    if (comes_from(signal, peer->owner))
         peer->signalled(signal, peer->userdata);
     return 0;
 }
@@ -67,7 +73,7 @@ void peer_stop(struct peer *peer)
     peer->owner_slot = sd_bus_slot_unref(peer->owner_slot);
     peer->probe_slot = sd_bus_slot_unref(peer->probe_slot);
     peer->signal_slot = sd_bus_slot_unref(peer->signal_slot);
-    peer->present = false;
+    text_replace(&peer->owner, NULL);
 }
 
 void peer_call(const struct peer *peer, sd_bus_slot **slot, struct call call, const char *types,
@@ -120,4 +126,12 @@ int properties_read(sd_bus_message *reply, const struct property *wanted)
             r = sd_bus_message_exit_container(reply);
     }
     return r;
+}
+
+bool reply_is_true(sd_bus_message *reply)
+{
+    int value = false;
+
+    return !sd_bus_message_is_method_error(reply, NULL) &&
+           sd_bus_message_read(reply, "b", &value) > 0 && value;
 }

@@ -12,12 +12,12 @@ struct peer {
     /* Called once it is known whether the name is taken, and whenever it changes hands. It may
      * stop and free the peer. */
     void (*moved)(void *userdata);
-    /* Optional: called for the peer's broadcasts that fit `match`, the rest of a match rule. */
+    /* Optional: called for the peer's signals that fit `match`, the rest of a match rule. */
     void (*signalled)(sd_bus_message *signal, void *userdata);
     const char *match;
     void *userdata;
 
-    bool present;
+    char *owner; /* its unique name, or NULL while it is not on the bus */
     sd_bus_slot *owner_slot, *probe_slot, *signal_slot;
 };
 
@@ -45,3 +45,4 @@ struct property {
 /* Reads those that a reply to GetAll holds; the list ends with an empty entry. Strings live as
  * long as the reply. */
 int properties_read(sd_bus_message *reply, const struct property *wanted);
+bool reply_is_true(sd_bus_message *reply);

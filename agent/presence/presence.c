@@ -1,30 +1,79 @@
+#include "agent/presence/processes.h"
 #include "agent/presence/source.h"
 #include "common/log.h"
 
 #define LONGEST_QUIET (5 * SEC)
 #define SHORTEST_QUIET (100 * MSEC)
 
-static const struct source *const sources[] = {&reporters_source};
+static const struct source *const sources[] = {
+    &reporters_source, &evdev_source,   &logins_source,    &terminals_source, &load_source,
+    &programs_source,  &battery_source, &departure_source, &awake_source,
+};
 
 static void gather(struct presence *presence)
 {
     struct signs signs = {0};
 
     for (size_t i = 0; i < LENGTH(sources); i++)
-        sources[i]->fill(presence, &signs);
+        if (sources[i]->fill)
+            sources[i]->fill(presence, &signs);
     presence->signs = signs;
+}
+
+static bool wants_tick(const struct presence *presence, const struct source *source)
+{
+    return source->wants_tick && source->wants_tick(presence);
+}
+
+void presence_wake_at(sd_event_source *timer, usec_t moment)
+{
+    sd_event_source_set_time(timer, moment);
+    sd_event_source_set_enabled(timer, SD_EVENT_ONESHOT);
+}
+
+int presence_add_timer(struct presence *presence, sd_event_source **ret,
+                       sd_event_time_handler_t handler)
+{
+    return sd_event_add_time(presence->event, ret, CLOCK_MONOTONIC, USEC_NEVER, 1, handler,
+                             presence);
+}
+
+void presence_plan_tick(struct presence *presence)
+{
+    if (sd_event_source_get_enabled(presence->tick, NULL) > 0)
+        return;
+    for (size_t i = 0; i < LENGTH(sources); i++)
+        if (wants_tick(presence, sources[i])) {
+            presence_wake_at(presence->tick, next_tick(clock_usec(CLOCK_MONOTONIC)));
+            return;
+        }
+}
+
+static int on_tick(sd_event_source *timer, uint64_t due, void *userdata)
+{
+    struct presence *presence = userdata;
+
+    for (size_t i = 0; i < LENGTH(sources); i++)
+        if (wants_tick(presence, sources[i]))
+            sources[i]->tick(presence, clock_usec(CLOCK_MONOTONIC));
+    presence_plan_tick(presence);
+    return 0;
 }
 
 void presence_update(struct presence *presence)
 {
     gather(presence);
     presence->host.changed(presence->host.userdata);
+    awake_review(presence);
+    presence_plan_tick(presence);
 }
 
 static void free_started(struct presence *presence, size_t started)
 {
     while (started > 0)
         sources[--started]->stop(presence);
+    sd_event_source_unref(presence->tick);
+    processes_free(presence->processes);
     free(presence);
 }
 
@@ -34,8 +83,14 @@ int presence_new(struct presence **ret, sd_event *event, sd_bus *bus,
     struct presence *presence = NEW(struct presence);
 
     *presence = (struct presence){.event = event, .bus = bus, .settings = settings, .host = *host};
+    presence->processes = processes_new(&presence->host);
+    int r = presence_add_timer(presence, &presence->tick, on_tick);
+    if (r < 0) {
+        free_started(presence, 0);
+        return r;
+    }
     for (size_t i = 0; i < LENGTH(sources); i++) {
-        int r = sources[i]->start(presence);
+        r = sources[i]->start(presence);
         if (r < 0) {
             log_error("Cannot start the presence source %s: %s", sources[i]->name, strerror(-r));
             free_started(presence, i + 1);
@@ -55,7 +110,13 @@ void presence_free(struct presence *presence)
 
 void presence_reconfigure(struct presence *presence)
 {
+    for (size_t i = 0; i < LENGTH(sources); i++)
+        if (sources[i]->configure)
+            sources[i]->configure(presence);
     gather(presence);
+    awake_review(presence);
+    /* What is sampled should not wait for a tick to show under the new settings. */
+    presence_wake_at(presence->tick, 0);
 }
 
 const struct signs *presence_signs(const struct presence *presence)
@@ -63,18 +124,11 @@ const struct signs *presence_signs(const struct presence *presence)
     return &presence->signs;
 }
 
-uid_t presence_sitter(const struct presence *presence)
-{
-    return reporters_latest_user(presence);
-}
-
 usec_t presence_quiet_after(const struct presence *presence)
 {
-    usec_t idle_after = presence->settings->input.idle_after;
+    usec_t quiet_after = within_idle_after(presence, LONGEST_QUIET);
 
-    if (idle_after < SHORTEST_QUIET)
-        return SHORTEST_QUIET;
-    return idle_after < LONGEST_QUIET ? idle_after : LONGEST_QUIET;
+    return quiet_after < SHORTEST_QUIET ? SHORTEST_QUIET : quiet_after;
 }
 
 int presence_append_sources(const struct presence *presence, sd_bus_message *message)
@@ -88,23 +142,4 @@ int presence_append_sources(const struct presence *presence, sd_bus_message *mes
         r = sd_bus_message_append(message, "(sbs)", sources[i]->name, works, remark);
     }
     return r < 0 ? r : sd_bus_message_close_container(message);
-}
-
-/* No source speaks to logind yet, so these answer as on a desktop without it. */
-const char *presence_unwatched(const struct presence *presence)
-{
-    return NULL;
-}
-
-bool presence_is_desktop_login(struct presence *presence, uid_t uid, pid_t pid)
-{
-    return false;
-}
-
-void presence_set_jobs(struct presence *presence, bool any)
-{
-}
-
-void presence_let_depart(struct presence *presence)
-{
 }

@@ -21,15 +21,16 @@ struct presence_host {
     void *userdata;
 };
 
-/* `settings` stays valid; presence_reconfigure() follows each change to it. */
+/* `settings` stays valid; presence_reconfigure() follows each change to it. That may change the
+ * signs, but like the other functions here it does not call `changed`; only presence_report() does.
+ */
 int presence_new(struct presence **ret, sd_event *event, sd_bus *bus,
                  const struct settings *settings, const struct presence_host *host);
 void presence_free(struct presence *presence);
 void presence_reconfigure(struct presence *presence);
 
 const struct signs *presence_signs(const struct presence *presence);
-/* The user of the active local login, or NO_USER. Without logind: the user of the reporter that
- * last saw input. */
+/* The user of the active local login, or NO_USER, as always without logind. */
 uid_t presence_sitter(const struct presence *presence);
 /* The values of the QuietAfter property and, for people, of the "no-idle-source" problem (NULL
  * when there is none). */

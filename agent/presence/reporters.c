@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <sys/queue.h>
 
+#include "agent/presence/logins.h"
 #include "agent/presence/peer.h"
 #include "agent/presence/source.h"
 #include "common/util.h"
@@ -16,7 +17,10 @@ struct reporter {
     struct peer peer;
     char *sender;
     uid_t uid;
-    struct activity input, screen;
+    char *session; /* logind's id, or NULL for a process outside any login */
+    struct activity said_input;
+    bool said_held;
+    struct activity input, screen; /* what counts of that */
 };
 
 struct reporters {
@@ -38,6 +42,7 @@ static void reporter_free(struct reporter *reporter)
 {
     peer_stop(&reporter->peer);
     free(reporter->sender);
+    free(reporter->session);
     free(reporter);
 }
 
@@ -46,7 +51,7 @@ static void on_moved(void *userdata)
     struct reporter *reporter = userdata;
     struct presence *presence = reporter->presence;
 
-    if (reporter->peer.present)
+    if (reporter->peer.owner)
         return;
     activity_switch(&reporter->input, false);
     activity_switch(&reporter->screen, false);
@@ -81,6 +86,7 @@ int presence_add_reporter(struct presence *presence, const char *sender, uid_t u
     *reporter = (struct reporter){.presence = presence, .sender = text_copy(sender), .uid = uid};
     reporter->peer = (struct peer){
         .bus = presence->bus, .name = reporter->sender, .moved = on_moved, .userdata = reporter};
+    reporter->session = session_of(pid);
     int r = peer_start(&reporter->peer);
     if (r < 0) {
         reporter_free(reporter);
@@ -103,26 +109,19 @@ void presence_report(struct presence *presence, const char *sender, bool active,
 
     if (!reporter)
         return;
-    reporter->input.ongoing = false;
-    activity_merge(&reporter->input, (struct activity){active, idle < now ? now - idle : 1});
-    activity_switch(&reporter->screen, screen_held);
+    reporter->said_input = (struct activity){active, idle < now ? now - idle : 1};
+    reporter->said_held = screen_held;
     presence_update(presence);
 }
 
-static bool is_later(struct activity a, struct activity b)
-{
-    return a.ongoing == b.ongoing ? a.last > b.last : a.ongoing;
-}
-
-uid_t reporters_latest_user(const struct presence *presence)
+bool reporters_watch(const struct presence *presence, const struct login *login)
 {
     const struct reporter *reporter = NULL;
-    const struct reporter *latest = NULL;
 
     LIST_FOREACH (reporter, &presence->reporters->all, link)
-        if (!latest || is_later(reporter->input, latest->input))
-            latest = reporter;
-    return latest ? latest->uid : NO_USER;
+        if (logins_find(presence, reporter->session, reporter->uid) == login)
+            return true;
+    return false;
 }
 
 static int start(struct presence *presence)
@@ -142,13 +141,30 @@ static void stop(struct presence *presence)
     free(presence->reporters);
 }
 
-static void fill(const struct presence *presence, struct signs *signs)
+static void weigh(struct presence *presence, struct reporter *reporter)
 {
-    const struct reporter *reporter = NULL;
+    const struct login *login = logins_find(presence, reporter->session, reporter->uid);
+    bool hidden = login && (login->locked || (login->local && !login->active));
+
+    activity_switch(&reporter->screen, reporter->said_held && !hidden);
+    /* Some programs hold the screen on in a way that looks like endless input. Behind a lock
+     * screen, only the devices themselves are believed. */
+    if (hidden && login->local && evdev_works(presence)) {
+        activity_switch(&reporter->input, false);
+        return;
+    }
+    reporter->input.ongoing = false;
+    activity_merge(&reporter->input, reporter->said_input);
+}
+
+static void fill(struct presence *presence, struct signs *signs)
+{
+    struct reporter *reporter = NULL;
 
     activity_merge(&signs->input, presence->reporters->past_input);
     activity_merge(&signs->screen, presence->reporters->past_screen);
     LIST_FOREACH (reporter, &presence->reporters->all, link) {
+        weigh(presence, reporter);
         activity_merge(&signs->input, reporter->input);
         activity_merge(&signs->screen, reporter->screen);
     }
