@@ -7,7 +7,7 @@
 #define SYSTEM_BUS_ADDRESS "unix:path=/run/dbus/system_bus_socket"
 #define FIRST_RETRY (100 * MSEC)
 #define LAST_RETRY (5 * MINUTE)
-#define DARK (DARK_DISPLAY | DARK_LOCKER)
+#define DARK (DARK_DISPLAY | DARK_DESKTOP)
 
 struct link {
     sd_event *event;
@@ -63,7 +63,7 @@ static int on_reported(sd_bus_message *reply, void *userdata, sd_bus_error *erro
 
 static void report(struct link *link)
 {
-    if (!link->known || !link->agent.present)
+    if (!link->known || !link->agent.owner)
         return;
 
     /* Once admitted we ask for no answer, which would cost three programs a wake-up. */
@@ -106,7 +106,7 @@ static void on_agent_moved(void *userdata)
 
     link->admitted = link->complained = false;
     link->retry_after = FIRST_RETRY;
-    if (link->agent.present)
+    if (link->agent.owner)
         ask(link);
 }
 
@@ -133,7 +133,7 @@ static int on_bus_lost(sd_bus_message *signal, void *userdata, sd_bus_error *err
 {
     struct link *link = userdata;
 
-    link->agent.present = false;
+    peer_stop(&link->agent);
     retry_later(link);
     return 0;
 }
@@ -161,7 +161,7 @@ static int on_retry(sd_event_source *source, uint64_t now, void *userdata)
     struct link *link = userdata;
 
     if (link->agent.bus && sd_bus_is_open(link->agent.bus) > 0) {
-        if (link->agent.present)
+        if (link->agent.owner)
             ask(link);
         return 0;
     }

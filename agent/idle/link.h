@@ -11,11 +11,9 @@ struct link;
 /* What is known of the screen. It is held while some HOLD is set and no DARK. */
 enum screen_sign {
     HOLD_DISPLAY = 1 << 0,
-    HOLD_GNOME = 1 << 1,
-    HOLD_KDE = 1 << 2,
-    HOLD_POWER_MANAGER = 1 << 3,
-    DARK_DISPLAY = 1 << 4,
-    DARK_LOCKER = 1 << 5,
+    HOLD_DESKTOP = 1 << 1,
+    DARK_DISPLAY = 1 << 2,
+    DARK_DESKTOP = 1 << 3,
 };
 
 /* `watch` is called with the agent's QuietAfter when that is first known, and when it changes. */

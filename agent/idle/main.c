@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <sys/syscall.h>
 
+#include "agent/idle/desktop.h"
 #include "agent/idle/watcher.h"
 #include "common/log.h"
 #include "config.h"
@@ -20,6 +21,7 @@ struct reporter {
     struct login login;
     const struct watcher *watcher;
     void *state;
+    struct desktop *desktop;
 };
 
 /* From Linux 6.12, a task that asks for a short time slice takes the CPU from a job as it wakes,
@@ -51,17 +53,17 @@ static void on_quiet_after(usec_t quiet_after, void *userdata)
 
 static int open_watcher(struct reporter *reporter)
 {
-    static const struct watcher *const watchers[] = {&x11_watcher};
-    int r = -EOPNOTSUPP;
+    const char *wayland = getenv("WAYLAND_DISPLAY");
+    struct login *login = &reporter->login;
 
-    for (size_t i = 0; i < LENGTH(watchers) && r == -EOPNOTSUPP; i++) {
-        r = watchers[i]->open(&reporter->state, &reporter->login);
-        if (r < 0)
-            watchers[i]->close(reporter->state);
-        else
-            reporter->watcher = watchers[i];
+    if (sd_bus_open_user(&login->bus) >= 0) {
+        int r = sd_bus_attach_event(login->bus, login->event, SD_EVENT_PRIORITY_NORMAL);
+        if (r < 0 || (r = desktop_new(&reporter->desktop, login)) < 0)
+            return r;
     }
-    return r;
+    /* Never X in a Wayland login: Xwayland sees only the input that goes to X programs. */
+    reporter->watcher = wayland && *wayland ? &wayland_watcher : &x11_watcher;
+    return reporter->watcher->open(&reporter->state, login);
 }
 
 static int end_on_signals(sd_event *event)
@@ -119,6 +121,8 @@ int main(int argc, char **argv)
 
     if (reporter.watcher)
         reporter.watcher->close(reporter.state);
+    desktop_free(reporter.desktop);
+    sd_bus_close_unref(reporter.login.bus);
     link_free(reporter.login.link);
     sd_event_unref(reporter.login.event);
     return r < 0 ? EXIT_FAILURE : EXIT_SUCCESS;

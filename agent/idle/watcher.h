@@ -20,4 +20,4 @@ struct watcher {
     void (*close)(void *state);
 };
 
-extern const struct watcher x11_watcher;
+extern const struct watcher x11_watcher, wayland_watcher, mutter_watcher;

@@ -1,5 +1,6 @@
 /* Watches an X display through two alarms on the server's IDLETIME counter. */
 #include <X11/Xlib.h>
+#include <X11/extensions/XRes.h>
 #include <X11/extensions/scrnsaver.h>
 #include <X11/extensions/sync.h>
 #include <errno.h>
@@ -14,17 +15,58 @@ struct x11 {
     int sync_events, saver_events;
     XSyncCounter counter;
     XSyncAlarm quiet_alarm, input_alarm;
+
+    sd_event_source *hold_look;
+    usec_t look_gap;
 };
+
+/* The server counts a suspension of the screen saver among its client's resources, and shows it
+ * nowhere else. */
+static bool is_saver_suspended(Display *display)
+{
+    Atom suspension = XInternAtom(display, "SaverSuspend", False);
+    XResClient *clients = NULL;
+    int client_count = 0;
+    bool found = false;
+
+    if (!XResQueryExtension(display, &(int){0}, &(int){0}) ||
+        !XResQueryClients(display, &client_count, &clients))
+        return false;
+    for (int i = 0; i < client_count && !found; i++) {
+        XResType *types = NULL;
+        int type_count = 0;
+
+        XResQueryClientResources(display, clients[i].resource_base, &type_count, &types);
+        for (int j = 0; j < type_count; j++)
+            found |= types[j].resource_type == suspension;
+        XFree(types);
+    }
+    XFree(clients);
+    return found;
+}
+
+/* No event tells when a suspension begins, but a call or a film begins soon after some input. So
+ * we look when input stops, and then at gaps that double. Its end restarts the idle counter. */
+static void fall_quiet(struct x11 *x, usec_t idle)
+{
+    link_quiet(x->link, idle);
+    x->look_gap = idle;
+    sd_event_source_set_time(x->hold_look, 0);
+    sd_event_source_set_enabled(x->hold_look, SD_EVENT_ONESHOT);
+}
 
 static void handle(struct x11 *x, const XEvent *event)
 {
     if (event->type == x->sync_events + XSyncAlarmNotify) {
         const XSyncAlarmNotifyEvent *alarm = (const XSyncAlarmNotifyEvent *)event;
 
-        if (alarm->alarm == x->input_alarm)
+        if (alarm->alarm == x->input_alarm) {
             link_input(x->link);
-        else if (alarm->alarm == x->quiet_alarm)
-            link_quiet(x->link, XSyncValueLow32(alarm->counter_value) * MSEC);
+            sd_event_source_set_enabled(x->hold_look, SD_EVENT_OFF);
+            link_screen(x->link, HOLD_DISPLAY, false);
+        } else if (alarm->alarm == x->quiet_alarm) {
+            fall_quiet(x, XSyncValueLow32(alarm->counter_value) * MSEC);
+        }
     } else if (event->type == x->saver_events + ScreenSaverNotify) {
         link_screen(x->link, DARK_DISPLAY,
                     ((const XScreenSaverNotifyEvent *)event)->state != ScreenSaverOff);
@@ -45,6 +87,24 @@ static void drain(struct x11 *x)
 static int on_readable(sd_event_source *source, int fd, uint32_t events, void *userdata)
 {
     drain(userdata);
+    return 0;
+}
+
+static int on_hold_look(sd_event_source *timer, uint64_t due, void *userdata)
+{
+    struct x11 *x = userdata;
+
+    link_screen(x->link, HOLD_DISPLAY, is_saver_suspended(x->display));
+    sd_event_source_set_time_relative(timer, x->look_gap);
+    sd_event_source_set_enabled(timer, SD_EVENT_ONESHOT);
+    x->look_gap *= 2;
+    drain(x);
+    return 0;
+}
+
+/* A client can leave between our listing it and asking about it. */
+static int on_refusal(Display *display, XErrorEvent *error)
+{
     return 0;
 }
 
@@ -83,7 +143,7 @@ static void watch(void *state, usec_t quiet_after)
     if (info.idle < (unsigned long)msec)
         link_input(x->link);
     else
-        link_quiet(x->link, info.idle * MSEC);
+        fall_quiet(x, info.idle * MSEC);
     drain(x);
 }
 
@@ -122,12 +182,12 @@ static int open_display(void **state, const struct login *login)
 
     x->link = login->link;
     x->display = XOpenDisplay(NULL);
-    /* Xwayland sees only the input that goes to X programs. */
     if (!x->display || XQueryExtension(x->display, "XWAYLAND", &unused, &unused, &unused) ||
         !XSyncQueryExtension(x->display, &x->sync_events, &unused) ||
         !XSyncInitialize(x->display, &unused, &unused) ||
         !XScreenSaverQueryExtension(x->display, &x->saver_events, &unused))
         return -EOPNOTSUPP;
+    XSetErrorHandler(on_refusal);
     XSetIOErrorHandler(on_display_lost);
     x->counter = find_idle_counter(x->display);
     if (x->counter == None)
@@ -139,6 +199,9 @@ static int open_display(void **state, const struct login *login)
 
     int r = sd_event_add_io(login->event, &x->io, ConnectionNumber(x->display), EPOLLIN,
                             on_readable, x);
+    if (r >= 0)
+        r = sd_event_add_time(login->event, &x->hold_look, CLOCK_MONOTONIC, USEC_NEVER, MSEC,
+                              on_hold_look, x);
     return r < 0 ? r : sd_event_source_set_priority(x->io, SD_EVENT_PRIORITY_IMPORTANT);
 }
 
@@ -147,6 +210,7 @@ static void close_display(void *state)
     struct x11 *x = state;
 
     sd_event_source_unref(x->io);
+    sd_event_source_unref(x->hold_look);
     if (x->display)
         XCloseDisplay(x->display);
     free(x);
