@@ -53,5 +53,8 @@ const char *nearest_name(const char *const names[], size_t count, const char *ty
             limit = slips;
         }
     }
+    for (size_t i = 0; i < count && !nearest && strlen(typed) > 2; i++)
+        if (strncasecmp(names[i], typed, strlen(typed)) == 0)
+            nearest = names[i];
     return nearest;
 }

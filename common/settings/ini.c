@@ -19,13 +19,9 @@ struct reader {
 
 static void trim_end(char *text)
 {
-    for (size_t length = strlen(text); length > 0; length--) {
-        /* A blank may be of more than one byte. */
-        if (*skip_blanks(text + length - 1) == '\0')
-            text[length - 1] = '\0';
-        else if (isascii(text[length - 1]))
-            break;
-    }
+    while (*skip_blanks(text))
+        text += skip_blanks(text) - text + 1;
+    *text = '\0';
 }
 
 char *ini_unquote(const char *text)
@@ -56,6 +52,22 @@ static char *lower(char *text)
     return text;
 }
 
+/* As in "work = Mon 8-12 ; Tue 8-12". */
+static bool loses_times_to_comment(const char *line)
+{
+    const char *end = line + strcspn(line, "#;"), *rest = end + 1;
+    const char *equals = strchr(line, '=');
+    struct time_of_day time;
+    time_t date = 0;
+    int day = 0;
+
+    if (*end != ';' || !equals || equals > end || scan_end(&rest) ||
+        skip_blanks(equals + 1) == end || !isblank((unsigned char)end[-1]))
+        return false;
+    return scan_weekday(&rest, &day) || scan_date(&rest, &date) ||
+           (scan_time_of_day(&rest, &time) && scan_dash(&rest));
+}
+
 /* As fgets(), but a line that inih would silently split or cut short is a fault. */
 static char *read_line(char *line, int size, void *userdata)
 {
@@ -80,6 +92,8 @@ static char *read_line(char *line, int size, void *userdata)
     if (ferror(reader->file))
         explain(&reader->fault, "%s", strerror(errno));
     line[length] = '\0';
+    if (loses_times_to_comment(line))
+        explain(&reader->fault, "\" ;\" starts a comment; use a comma, or \"#\" if you meant one");
     return length > 0 && !reader->fault ? line : NULL;
 }
 
@@ -90,10 +104,9 @@ static int on_entry(void *userdata, const char *heading, const char *name, const
     char *gap = section + strcspn(section, " \t");
     AUTO_FREE char *label = ini_unquote(gap);
     AUTO_FREE char *key = ini_unquote(name);
-    AUTO_FREE char *value = ini_unquote(typed);
 
     *gap = '\0';
-    struct ini_entry entry = {lower(section), label, lower(key), value, reader->line};
+    struct ini_entry entry = {lower(section), label, lower(key), typed, reader->line};
     return reader->visit(&entry, reader->userdata, &reader->fault) >= 0;
 }
 

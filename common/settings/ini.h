@@ -9,7 +9,7 @@ struct ini_entry {
     const char *section; /* in lower case; empty before the first heading */
     const char *label;   /* the "lab" of [desktops lab], as typed; else empty */
     const char *key;     /* in lower case */
-    const char *value;   /* without its quotes */
+    const char *value;   /* as typed, for value_parse() */
     int line;
 };
 

@@ -43,20 +43,19 @@ static const char *after_section(const char *name)
 static const char *suggest(const char *typed)
 {
     const char *names[LENGTH(keys)], *endings[LENGTH(keys)];
+    size_t count = 0;
 
-    for (size_t i = 0; i < LENGTH(keys); i++) {
-        names[i] = keys[i].name;
+    for (size_t i = 0; i < LENGTH(keys); i++)
         endings[i] = after_section(keys[i].name);
-    }
 
-    const char *whole = nearest_name(names, LENGTH(keys), typed);
-    /* The right key under the wrong section, or under none. */
+    /* The key tells more than the section, which may be the wrong one or missing. */
     const char *ending = nearest_name(endings, LENGTH(keys), after_section(typed));
-    if (ending && (!whole || !streq(after_section(whole), ending)))
-        for (size_t i = 0; i < LENGTH(keys); i++)
-            if (endings[i] == ending && (!whole || strcasecmp(ending, after_section(typed)) == 0))
-                return names[i];
-    return whole;
+    for (size_t i = 0; i < LENGTH(keys); i++)
+        if (!ending || streq(endings[i], ending))
+            names[count++] = keys[i].name;
+
+    const char *nearest = nearest_name(names, count, typed);
+    return !nearest && ending && count > 0 ? names[0] : nearest;
 }
 
 const struct key *key_find(const char *name, char **error)

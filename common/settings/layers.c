@@ -2,6 +2,7 @@
 
 #include "common/explain.h"
 #include "common/settings/ini.h"
+#include "common/time/scan.h"
 
 #define ADMIT_AFTER_FACTOR 6
 
@@ -31,17 +32,16 @@ static void release(struct settings *settings)
 }
 
 /* Checks a value, and gives it as we write it. */
-static int normalize(const struct key *key, const char *typed, char **ret, char **error)
+static int normalize(const struct key *key, const char *text, char **ret, char **error)
 {
     CLEANUP(release) struct settings scratch = {0};
-    AUTO_FREE char *text = ini_unquote(typed);
     AUTO_FREE char *cause = NULL;
 
     if (strlen(text) > MAX_VALUE)
         return refuse(error, "%s: the value is longer than %d bytes", key->name, MAX_VALUE);
-    if (!*text && *key->fallback)
+    if (!*skip_blanks(text) && *key->fallback)
         return refuse(error, "%s needs a value, such as %s", key->name, key->fallback);
-    if (key->type->parse(text, field_of(&scratch, key), &cause) < 0)
+    if (value_parse(key->type, text, field_of(&scratch, key), &cause) < 0)
         return refuse(error, "%s: %s", key->name, cause);
 
     AUTO_FREE char *value = key->type->format(field_of(&scratch, key));
@@ -60,7 +60,8 @@ static void merge(struct layers *layers)
     for (const struct key *key = keys; key < keys + key_count; key++) {
         AUTO_FREE char *cause = NULL;
 
-        if (key->type->parse(layers_get(layers, key, NULL), field_of(settings, key), &cause) < 0)
+        if (value_parse(key->type, layers_get(layers, key, NULL), field_of(settings, key), &cause) <
+            0)
             abort(); /* normalize() wrote it */
     }
     if (settings->input.admit_after == USEC_NEVER)

@@ -189,8 +189,9 @@ static char *format_name(const void *field)
 }
 
 /* Commas or blanks part the names, and quotes keep the blanks within one. */
-static int parse_names(const char *text, char ***names, char **error)
+static int parse_names(const char *text, void *field, char **error)
 {
+    char ***names = field;
     size_t count = 0;
 
     for (const char *p = skip_blanks(text); *p; p = skip_blanks(p)) {
@@ -200,7 +201,7 @@ static int parse_names(const char *text, char ***names, char **error)
         AUTO_FREE char *name = ini_unquote(typed);
 
         p += length ? length : 1;
-        if (!*name)
+        if (!*unless_none(name))
             continue;
         if (check_name(name, "\"'#=/,;[]", error) < 0)
             return -EINVAL;
@@ -223,24 +224,16 @@ static int parse_users(const char *text, void *field, char **error)
     return r;
 }
 
-static int parse_programs(const char *text, void *field, char **error)
-{
-    return parse_names(unless_none(text), field, error);
-}
-
 static char *format_names(const void *field)
 {
     char **names = *(char **const *)field;
     char *text = text_copy("");
 
     STRV_FOREACH (name, names) {
-        const char *quote = strchr(*name, ' ') || !*unless_none(*name) ? "\"" : "";
+        const char *quote = strchr(*name, ' ') ? "\"" : "";
 
         text_append(&text, "%s%s%s%s", *text ? ", " : "", quote, *name, quote);
     }
-    /* Quotes round the whole of a value are dropped when it is read. */
-    if (names && !names[1] && *text == '"')
-        text_append(&text, ",");
     return text;
 }
 
@@ -278,6 +271,15 @@ const struct value_type value_evict_after = {parse_evict_after, format_evict_aft
 const struct value_type value_cores = {parse_cores, format_cores};
 const struct value_type value_name = {parse_name, format_name, freep};
 const struct value_type value_users = {parse_users, format_names, release_names};
-const struct value_type value_programs = {parse_programs, format_names, release_names};
+const struct value_type value_programs = {parse_names, format_names, release_names};
 const struct value_type value_week = {parse_week, format_week};
 const struct value_type value_holidays = {parse_holidays, format_holidays};
+
+int value_parse(const struct value_type *type, const char *text, void *field, char **error)
+{
+    AUTO_FREE char *bare = ini_unquote(text);
+    /* Round one name of a list, the quotes are there to keep its blanks. */
+    bool one_name = type->format == format_names && !strpbrk(bare, ",;\"'");
+
+    return type->parse(one_name ? text : bare, field, error);
+}

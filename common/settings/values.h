@@ -15,6 +15,9 @@ struct value_type {
     void (*release)(void *field);
 };
 
+/* As type->parse(), for text that may stand in quotes. */
+int value_parse(const struct value_type *type, const char *text, void *field, char **error);
+
 extern const struct value_type value_action, /* enum action */
     value_boolean,                           /* bool */
     value_stay_awake,                        /* enum stay_awake */

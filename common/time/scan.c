@@ -131,6 +131,10 @@ bool scan_time_of_day(const char **p, struct time_of_day *ret)
 
     if (scan_any(&text, "noon")) {
         hour = 12;
+    } else if (scan_digits(&text, 6, 6, &hour)) {
+        second = hour % 100;
+        minute = hour / 100 % 100;
+        hour /= 10000;
     } else if (scan_digits(&text, 4, 4, &hour)) {
         minute = hour % 100;
         hour /= 100;
@@ -138,7 +142,9 @@ bool scan_time_of_day(const char **p, struct time_of_day *ret)
         read.unsure = text - start == 1 && hour > 0;
         read.minutes_given = scan_sixtieths(&text, ":.", &minute);
         scan_sixtieths(&text, ":", &second);
-    } else if (!scan_any(&text, "midnight")) {
+    } else if (scan_any(&text, "midnight")) {
+        hour = 24;
+    } else {
         return false;
     }
     read.seconds = hour * 3600 + minute * 60 + second;
@@ -163,10 +169,15 @@ bool scan_date(const char **p, time_t *ret)
     const char *text = skip_blanks(*p);
     int year = 0, month = 0, day = 0;
 
-    if (!scan_digits(&text, 4, 4, &year) || !scan_any(&text, "- / .") ||
-        !scan_digits(&text, 1, 2, &month) || !scan_any(&text, "- / .") ||
-        !scan_digits(&text, 1, 2, &day))
+    if (scan_digits(&text, 8, 8, &year)) {
+        day = year % 100;
+        month = year / 100 % 100;
+        year /= 10000;
+    } else if (!scan_digits(&text, 4, 4, &year) || !scan_any(&text, "- / .") ||
+               !scan_digits(&text, 1, 2, &month) || !scan_any(&text, "- / .") ||
+               !scan_digits(&text, 1, 2, &day)) {
         return false;
+    }
 
     struct tm tm = {.tm_year = year - 1900, .tm_mon = month - 1, .tm_mday = day};
     time_t midnight = timegm(&tm);

@@ -68,7 +68,8 @@ static int read_range(const char **p, unsigned days, int range[2], char **error)
     if (!scan_time_of_day(p, &until))
         return refuse_at(*p, error);
 
-    int length = (int)(*p - start), first = from.seconds / 60, end = until.seconds / 60;
+    int length = (int)(*p - start), first = from.seconds / 60 % DAY_MINUTES,
+        end = until.seconds / 60;
     if (from.seconds % 60 || until.seconds % 60)
         return refuse(error, "\"%.*s\" has seconds; give whole minutes", length, start);
     if (to_day) {
@@ -83,7 +84,7 @@ static int read_range(const char **p, unsigned days, int range[2], char **error)
                       "\"%.*s\" may mean the afternoon or the night; add am and pm, or use the "
                       "24-hour clock, as in 09:00-17:00",
                       length, start);
-    } else if (end % DAY_MINUTES == first % DAY_MINUTES && end <= first) {
+    } else if (end == first) {
         return refuse(error, "\"%.*s\" ends as it begins; a whole day is 00:00-24:00", length,
                       start);
     }
@@ -116,15 +117,11 @@ static int read_group(const char **p, struct week *week, char **error)
         if (read_range(p, days ? days : EVERY_DAY, range, error) < 0)
             return -EINVAL;
         add_on_days(week, days ? days : EVERY_DAY, range[0], range[1]);
-        /* "8-18 Mon-Fri" must not come to mean every day, and those days whole. */
-        if (!scan_any(p, ", ; & and") && !days && !scan_end(p) && !starts_with_time(*p))
-            return refuse_at(*p, error);
+        scan_any(p, ", ; & and");
     } while (starts_with_time(*p));
 
-    const char *rest = *p;
-    if (!days && scan_days(&rest) && scan_end(&rest))
-        return refuse_at(*p, error);
-    return 0;
+    /* "8-18 Mon-Fri" must not come to mean every day, and those days whole. */
+    return days || scan_end(p) ? 0 : refuse_at(*p, error);
 }
 
 int week_parse(const char *text, struct week *ret, char **error)

@@ -1,5 +1,8 @@
 # test-NAME.c, and what it links.
 unit_tests = {
+  'calendar': common,
+  'settings': common,
+  'time-text': common,
 }
 
 foreach name, deps : unit_tests
