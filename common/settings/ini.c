@@ -17,32 +17,31 @@ struct reader {
     char *fault; /* on `line`, where reading stopped */
 };
 
-static void trim_end(char *text)
+char *ini_trim(const char *text)
 {
-    while (*skip_blanks(text))
-        text += skip_blanks(text) - text + 1;
-    *text = '\0';
+    char *copy = text_copy(skip_blanks(text)), *end = copy;
+
+    for (text = skip_blanks(text); *skip_blanks(text);) {
+        size_t blanks = (size_t)(skip_blanks(text) - text);
+
+        end = mempcpy(end, text, blanks);
+        text += blanks;
+
+        bool twin = starts_with(text, "“") || starts_with(text, "”");
+        bool single = starts_with(text, "‘") || starts_with(text, "’");
+        *end++ = twin ? '"' : single ? '\'' : *text;
+        text += twin || single ? strlen("“") : 1;
+    }
+    *end = '\0';
+    return copy;
 }
 
 char *ini_unquote(const char *text)
 {
-    static const char *const quotes[][2] = {{"\"", "\""}, {"'", "'"}, {"“", "”"}, {"‘", "’"}};
-    char *copy = text_copy(skip_blanks(text));
+    AUTO_FREE char *bare = ini_trim(text);
+    const char *end = *bare == '"' || *bare == '\'' ? strchr(bare + 1, *bare) : NULL;
 
-    trim_end(copy);
-    for (size_t i = 0; i < LENGTH(quotes); i++) {
-        const char *inside = starts_with(copy, quotes[i][0]);
-        const char *end = inside ? strstr(inside, quotes[i][1]) : NULL;
-
-        if (end && streq(end, quotes[i][1])) {
-            size_t length = (size_t)(end - inside);
-
-            memmove(copy, inside, length);
-            copy[length] = '\0';
-            break;
-        }
-    }
-    return copy;
+    return end && !end[1] ? must(strndup(bare + 1, (size_t)(end - bare - 1))) : text_copy(bare);
 }
 
 static char *lower(char *text)

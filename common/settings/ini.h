@@ -19,5 +19,7 @@ typedef int (*ini_visit)(const struct ini_entry *entry, void *userdata, char **e
 /* Stops at the first fault, and gives "PATH:LINE: cause" in *error. */
 int ini_read_file(const char *path, ini_visit visit, void *userdata, char **error);
 
-/* A copy without the blanks and the pair of quotes around it. */
+/* A copy without the blanks around it, and with typographic quotes made plain. */
+char *ini_trim(const char *text);
+/* The same, and without the pair of quotes around it. */
 char *ini_unquote(const char *text);

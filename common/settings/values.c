@@ -277,9 +277,10 @@ const struct value_type value_holidays = {parse_holidays, format_holidays};
 
 int value_parse(const struct value_type *type, const char *text, void *field, char **error)
 {
+    AUTO_FREE char *quoted = ini_trim(text);
     AUTO_FREE char *bare = ini_unquote(text);
     /* Round one name of a list, the quotes are there to keep its blanks. */
     bool one_name = type->format == format_names && !strpbrk(bare, ",;\"'");
 
-    return type->parse(one_name ? text : bare, field, error);
+    return type->parse(one_name ? quoted : bare, field, error);
 }

@@ -121,6 +121,7 @@ static void test_values_are_written_one_way(void **state)
         {"programs.names", "\"zoom\", \"Web Content\"", "zoom, \"Web Content\""},
         {"programs.names", "\"zoom, steam\"", "zoom, steam"},
         {"programs.names", "\"Web Content\"", "\"Web Content\""},
+        {"programs.names", "“Web Content”", "\"Web Content\""},
         {"pause.evict_after", "Never", "never"},
         {"pause.evict_after", "36 hours", "1d12h"},
     };
