@@ -5,3 +5,7 @@ cli_sources = files(
 
 syield = executable('syield', cli_sources,
   dependencies: [common, libsystemd, jansson, dependency('smartcols')], install: true)
+
+install_data('completion/syield.bash', rename: 'syield',
+             install_dir: datadir / 'bash-completion' / 'completions')
+install_data('completion/_syield', install_dir: datadir / 'zsh' / 'site-functions')
