@@ -64,6 +64,9 @@ void commands_run(struct tray *tray, enum command command)
     case COMMAND_EJECT:
         confirm_eject(tray, NULL);
         break;
+    case COMMAND_QUIT:
+        g_main_loop_quit(tray->loop);
+        break;
     default:
         window_open(tray, command);
     }

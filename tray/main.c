@@ -41,7 +41,7 @@ static bool start(struct tray *tray)
 static int run(struct tray *tray, bool window)
 {
     g_autoptr(GApplication) application = G_APPLICATION(gtk_application_new(APPLICATION_ID, 0));
-    g_autoptr(GMainLoop) loop = g_main_loop_new(NULL, FALSE);
+
     g_autoptr(GError) error = NULL;
 
     if (!g_application_register(application, NULL, &error)) {
@@ -59,11 +59,10 @@ static int run(struct tray *tray, bool window)
     if (!start(tray))
         return EXIT_FAILURE;
     g_signal_connect_swapped(application, "activate", G_CALLBACK(on_activate), tray);
-    g_unix_signal_add(SIGTERM, on_signal, loop);
-    g_unix_signal_add(SIGINT, on_signal, loop);
+
     if (window)
         on_activate(tray);
-    g_main_loop_run(loop);
+    g_main_loop_run(tray->loop);
     prefs_close(&tray->prefs);
     return EXIT_SUCCESS;
 }
@@ -98,6 +97,9 @@ int main(int argc, char **argv)
         g_print("slurm-yield-tray %s\n", VERSION);
         return EXIT_SUCCESS;
     }
+    tray.loop = g_main_loop_new(NULL, FALSE);
+    g_unix_signal_add(SIGTERM, on_signal, tray.loop);
+    g_unix_signal_add(SIGINT, on_signal, tray.loop);
     if (!gtk_init_check(NULL, NULL)) {
         log_error("Cannot open the display: start this inside a desktop login");
         return EXIT_FAILURE;

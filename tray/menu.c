@@ -15,7 +15,7 @@ struct item {
 
 struct menu {
     struct tray *tray;
-    GtkWidget *headline, *problem, *jobs[JOB_ROWS], *keep, *more;
+    GtkWidget *headline, *problem, *jobs[JOB_ROWS], *keep;
 };
 
 static void update_item(void *data);
@@ -98,6 +98,9 @@ GtkWidget *menu_new_more(struct tray *tray)
     append_command(tray, menu, COMMAND_SHARE);
     append_command(tray, menu, COMMAND_RESERVE);
     append_command(tray, menu, COMMAND_EJECT);
+    append(menu, gtk_separator_menu_item_new());
+    append_command(tray, menu, COMMAND_SETTINGS);
+    append_command(tray, menu, COMMAND_QUIT);
     return menu;
 }
 
@@ -144,7 +147,6 @@ static void update_menu(void *data)
         set_label(menu->jobs[i], row);
     }
     gtk_widget_set_sensitive(menu->keep, status->connected);
-    gtk_widget_set_sensitive(menu->more, status->connected);
 }
 
 GtkWidget *menu_new(struct tray *tray)
@@ -163,7 +165,7 @@ GtkWidget *menu_new(struct tray *tray)
     menu->keep = append_submenu(widget, _("Keep it for me"), menu_new_keep(tray));
     append_command(tray, widget, COMMAND_LEND);
     append_command(tray, widget, COMMAND_AUTO);
-    menu->more = append_submenu(widget, _("More"), menu_new_more(tray));
+    append_submenu(widget, _("More"), menu_new_more(tray));
     append(widget, gtk_separator_menu_item_new());
     append_command(tray, widget, COMMAND_WINDOW);
     tray_follow(tray, NULL, update_menu, menu);

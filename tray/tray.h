@@ -12,6 +12,7 @@
 #define INTERACTIVE G_DBUS_CALL_FLAGS_ALLOW_INTERACTIVE_AUTHORIZATION, G_MAXINT, NULL
 
 struct tray {
+    GMainLoop *loop;
     YieldAgent *agent;
     struct status *status; /* replaced at each change */
     struct prefs prefs;

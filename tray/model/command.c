@@ -20,6 +20,7 @@ static const struct {
     [COMMAND_HISTORY] = {N_("Show history")},
     [COMMAND_SETTINGS] = {N_("Settings…")},
     [COMMAND_WINDOW] = {N_("Open window")},
+    [COMMAND_QUIT] = {N_("Quit (lending goes on)")},
 };
 
 const char *command_label(enum command command)
@@ -43,5 +44,6 @@ bool command_possible(enum command command, const struct status *status)
 {
     if (command == COMMAND_EJECT)
         return status_count_jobs(status, NULL) > 0;
-    return status->connected || command == COMMAND_WINDOW;
+    return status->connected || command == COMMAND_WINDOW || command == COMMAND_SETTINGS ||
+           command == COMMAND_QUIT;
 }

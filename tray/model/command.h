@@ -20,6 +20,7 @@ enum command {
     COMMAND_HISTORY,
     COMMAND_SETTINGS,
     COMMAND_WINDOW,
+    COMMAND_QUIT,
     COMMAND_COUNT,
 };
 

@@ -2,7 +2,7 @@
 
 #include <langinfo.h>
 
-#define NAME_CHARACTERS 40
+#define NAME_CHARACTERS 32
 
 static char *format_moment(time_t moment, const char *format)
 {
@@ -25,7 +25,8 @@ static char *clock_time(time_t moment)
 
 char *words_date(time_t moment)
 {
-    /* TRANSLATORS: a date, as for strftime: "Mon 4 Jan". xgettext:no-c-format */
+    /* TRANSLATORS: a date, as for strftime: "Mon 4 Jan". */
+    /* xgettext:no-c-format */
     return format_moment(moment, _("%a %-d %b"));
 }
 
@@ -190,7 +191,7 @@ const char *words_job_state(const struct job *job)
     if (streq(job->state, "paused"))
         return _("paused");
     if (streq(job->state, "suspended"))
-        return _("stopped by the administrator");
+        return _("suspended");
     return streq(job->state, "ending") ? _("ending") : job->state;
 }
 

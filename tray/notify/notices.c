@@ -250,7 +250,9 @@ void notices_job_stuck(struct notices *notices, guint32 id, const char *name, ti
 
 bool notices_away_due(const struct notices *notices, time_t now)
 {
-    return day_start(notices->prefs->values[PREF_AWAY_TOLD], 0) != day_start(now, 0);
+    const gint64 *prefs = notices->prefs->values;
+
+    return prefs[PREF_WELCOMED] && day_start(prefs[PREF_AWAY_TOLD], 0) != day_start(now, 0);
 }
 
 time_t notices_absence(struct notices *notices, const struct status *status, time_t now)
@@ -276,8 +278,8 @@ void notices_tell_away(struct notices *notices, GVariant *spans, time_t left, ti
 
     g_autofree char *duration = words_duration(usage.lent);
     g_autofree char *users = usage_top_users(spans, left);
-    /* TRANSLATORS: first a duration, then a list of user names. */
     g_autofree char *body =
+        /* TRANSLATORS: first a duration, then a list of user names. */
         g_strdup_printf(_("This computer worked for %s on jobs from %s"), duration, users);
 
     prefs_set(notices->prefs, PREF_AWAY_TOLD, now);

@@ -55,6 +55,6 @@ void notices_job_stuck(struct notices *notices, guint32 id, const char *name, ti
 /* After each change. If the owner has just come back from an absence that they should hear of,
  * returns when they left; else 0. */
 time_t notices_absence(struct notices *notices, const struct status *status, time_t now);
-/* Whether "while you were away" may still be said today. */
+/* Whether "while you were away" may still be said today. Not before the welcome. */
 bool notices_away_due(const struct notices *notices, time_t now);
 void notices_tell_away(struct notices *notices, GVariant *spans, time_t left, time_t now);

@@ -123,9 +123,10 @@ static void show_figures(struct history *history, GVariant *spans)
     g_autofree char *lent = words_duration(all.lent);
     g_autofree char *total = g_strdup_printf(_("Jobs ran here for %s in these four weeks"), lent);
     g_autofree char *names = usage_top_users(spans, history->bounds[0]);
+    double core_hours = (double)all.core_seconds / 3600;
+    g_autofree char *amount = g_strdup_printf("%'.*f", core_hours < 100, core_hours);
     /* TRANSLATORS: first a number, then a list of user names. */
-    g_autofree char *users =
-        g_strdup_printf(_("%.1f core-hours went to %s"), (double)all.core_seconds / 3600, names);
+    g_autofree char *users = g_strdup_printf(_("%s core-hours went to %s"), amount, names);
 
     part_set_text(history->total, all.lent ? total : _("No jobs ran here in these four weeks"));
     part_set_text(history->users, all.lent ? users : "");

@@ -86,14 +86,14 @@ static void merge_rows(GtkListStore *store, const struct status *status)
         more = gtk_list_store_remove(store, &next);
 }
 
-static void update(void *data);
-
 static void update_button(struct jobs *jobs)
 {
     GtkTreeSelection *selection = gtk_tree_view_get_selection(GTK_TREE_VIEW(jobs->view));
 
     gtk_widget_set_sensitive(jobs->move, gtk_tree_selection_count_selected_rows(selection) > 0);
 }
+
+static void update(void *data);
 
 static gboolean on_tick(gpointer data)
 {
@@ -136,6 +136,24 @@ static void on_move(struct jobs *jobs)
     confirm_eject(jobs->tray, ids);
 }
 
+/* A long name is cut in its column. */
+static gboolean on_tooltip(GtkTreeView *view, int x, int y, gboolean keyboard, GtkTooltip *tooltip)
+{
+    GtkTreeModel *model;
+    GtkTreeIter row;
+    g_autofree char *name = NULL;
+
+    if (!gtk_tree_view_get_tooltip_context(view, &x, &y, keyboard, &model, NULL, &row))
+        return FALSE;
+    gtk_tree_model_get(model, &row, NAME, &name, -1);
+
+    g_autofree char *number = words_job_name(row_id(model, &row), "");
+    g_autofree char *text = g_strjoin("\n", name, number, NULL);
+
+    gtk_tooltip_set_text(tooltip, text);
+    return TRUE;
+}
+
 static void add_column(GtkTreeView *view, int index)
 {
     static const char *const titles[TEXT_COLUMNS] = {N_("Name"),     N_("User"),     N_("State"),
@@ -167,6 +185,8 @@ void page_jobs(struct tray *tray, GtkWidget *page)
     for (int i = 0; i < TEXT_COLUMNS; i++)
         add_column(GTK_TREE_VIEW(jobs->view), i);
     part_name(jobs->view, _("Jobs"));
+    gtk_widget_set_has_tooltip(jobs->view, TRUE);
+    g_signal_connect(jobs->view, "query-tooltip", G_CALLBACK(on_tooltip), NULL);
 
     GtkTreeSelection *selection = gtk_tree_view_get_selection(GTK_TREE_VIEW(jobs->view));
 

@@ -10,6 +10,12 @@ static const struct option awake_options[] = {
     {NULL},
 };
 
+static const struct option overdue_options[] = {
+    {"never", N_("Never")},      {"auto", N_("When little work is lost")},
+    {"1h", N_("After an hour")}, {"4h", N_("After four hours")},
+    {"1d", N_("After a day")},   {NULL},
+};
+
 /* One with no key is a heading. One that the agent does not have is left out. */
 static const struct setting_look looks[] = {
     {NULL, N_("When you need the computer")},
@@ -22,7 +28,7 @@ static const struct setting_look looks[] = {
     {"programs.names", N_("Those programs"), N_("For example: zoom, steam")},
     {"keep.cores", N_("Cores that are never lent")},
     {"keep.memory", N_("Memory that stays mine")},
-    {"pause.evict_after", N_("Move paused jobs elsewhere after")},
+    {"pause.evict_after", N_("Move paused jobs elsewhere"), NULL, overdue_options},
     {NULL, N_("When you are away")},
     {"input.idle_after", N_("Resume paused jobs after")},
     {"input.admit_after", N_("Start new jobs after"), N_("Six times as long")},

@@ -4,19 +4,20 @@
 #include "tray/window/parts.h"
 
 static const char style[] =
+    "@define-color marked mix(@theme_selected_bg_color, @theme_fg_color, 0.15);"
     ".headline { font-size: larger; font-weight: bold; }"
     ".heading { font-weight: bold; }"
     ".remark { font-size: smaller; opacity: 0.75; }"
     ".hour { min-width: 14px; min-height: 24px; padding: 0; border: none; border-radius: 2px;"
     "  box-shadow: none; transition: none; background: alpha(@theme_fg_color, 0.1); }"
-    ".hour:indeterminate { background: alpha(@theme_selected_bg_color, 0.5); }"
-    ".hour:checked { background: @theme_selected_bg_color; }"
+    ".hour:indeterminate { background: alpha(@marked, 0.5); }"
+    ".hour:checked { background: @marked; }"
     ".hour:hover { box-shadow: inset 0 0 0 1px @theme_fg_color; }"
     ".hour:focus { outline: 2px solid @theme_fg_color; outline-offset: -2px; }"
     ".hour:disabled { opacity: 0.5; }"
     ".rule { color: alpha(@theme_fg_color, 0.12); }"
-    ".lent { color: @theme_selected_bg_color; }"
-    ".offered { color: alpha(@theme_fg_color, 0.2); }";
+    ".lent { color: @marked; }"
+    ".offered { color: alpha(@theme_fg_color, 0.16); }";
 
 static const struct {
     const char *title;
@@ -36,7 +37,7 @@ struct bar {
 
 struct window {
     struct tray *tray;
-    GtkWidget *widget, *icon, *headline, *choices, *notebook;
+    GtkWidget *widget, *icon, *headline, *notebook;
     struct bar problem, error;
     bool filled[LENGTH(pages)];
 };
@@ -68,9 +69,9 @@ static void update(void *data)
 
     part_set_text(window->headline, headline);
     g_object_set(window->icon, "icon-name", words_icon(status), NULL);
-    gtk_widget_set_sensitive(window->choices, status->connected);
+
     if (!status->connected)
-        show_bar(&window->problem, _("Jobs cannot be paused from here until it is back"),
+        show_bar(&window->problem, _("Nothing can be chosen until it is back"),
                  _("“syield doctor” in a terminal tells your administrator what to mend."));
     else if (status->problem_count > 0)
         show_bar(&window->problem, words_problem(&status->problems[0]),
@@ -98,11 +99,13 @@ static GtkWidget *new_header(struct window *window)
 
     window->icon = part_add(header, g_object_new(GTK_TYPE_IMAGE, "pixel-size", 64, NULL));
     window->headline = part_add(lines, part_label("", "headline"));
-    window->choices = part_add(lines, part_row());
-    part_add(window->choices, new_menu_button(_("Keep it for me"), menu_new_keep(tray)));
-    part_add(window->choices, menu_new_toggle(tray, COMMAND_LEND));
-    part_add(window->choices, menu_new_toggle(tray, COMMAND_AUTO));
-    part_add(window->choices, new_menu_button(_("More"), menu_new_more(tray)));
+
+    GtkWidget *choices = part_add(lines, part_row());
+
+    part_add(choices, new_menu_button(_("Keep it for me"), menu_new_keep(tray)));
+    part_add(choices, menu_new_toggle(tray, COMMAND_LEND));
+    part_add(choices, menu_new_toggle(tray, COMMAND_AUTO));
+    part_add(choices, new_menu_button(_("More"), menu_new_more(tray)));
     part_add(header, lines);
     return header;
 }
