@@ -4,6 +4,9 @@ unit_tests = {
   'settings': common,
   'time-text': common,
 }
+if get_option('desktop')
+  unit_tests += {'tray': tray_model}
+endif
 
 foreach name, deps : unit_tests
   test(name, executable('test-' + name, 'test-' + name + '.c', dependencies: [cmocka, deps]),
