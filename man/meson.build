@@ -10,6 +10,9 @@ manuals = {
               'when a desktop is lent to Slurm', '*syield*(1), *slurm-yield-agent*(8)'],
     capture: true),
 }
+if get_option('desktop')
+  manuals += {'slurm-yield-tray.1': files('slurm-yield-tray.1.scd')}
+endif
 
 foreach name, source : manuals
   custom_target(input: source, output: name, command: scdoc, feed: true, capture: true,
