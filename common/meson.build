@@ -1,7 +1,10 @@
+subdir('policy')
 subdir('settings')
 subdir('time')
 
 common_lib = static_library('common',
-  files('explain.c', 'log.c', 'util.c', 'policy/action.c'), settings_sources, time_sources,
+  files('explain.c', 'log.c', 'util.c'), policy_sources, settings_sources, time_sources,
   include_directories: top, dependencies: inih)
 common = declare_dependency(link_with: common_lib, include_directories: top, dependencies: inih)
+
+subdir('slurm')

@@ -1,0 +1,40 @@
+/* The parts of slurm-yield-link. Each takes its share of a request and adds to the answer. */
+#pragma once
+
+/* From 26.05 most calls take a step id; this keeps those that take a job id. */
+#define SLURM_BACKWARD_COMPAT
+
+#include <errno.h>
+#include <slurm/slurm.h>
+#include <slurm/slurm_errno.h>
+
+#include "common/slurm/protocol.h"
+#include "common/util.h"
+
+#define SINCE_SLURM(major, minor) (SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(major, minor, 0))
+
+/* Slurm's error for a call that returned `status`, or 0. Some calls return it, others set errno. */
+static inline int slurm_outcome(int status)
+{
+    if (status != SLURM_ERROR)
+        return status;
+    return errno ? errno : SLURM_ERROR;
+}
+
+/* Whether the controller was not reached or did not answer, as opposed to saying no. */
+bool is_unanswered(int error);
+/* Puts a problem in the answer. Both return false, for the caller to pass on. */
+bool fail(json_t *answer, const char *problem, const char *format, ...) PRINTF(3, 4);
+bool fail_call(json_t *answer, int error, const char *what);
+bool hostlist_has(const char *hostlist, const char *node);
+
+bool serve_hello(json_t *answer, const char *name);
+bool serve_node(json_t *answer, const char *node, const char *want, const char *reason);
+bool serve_job(json_t *answer, const char *node, json_t *call);
+bool serve_bookings(json_t *answer, const char *node, json_t *bookings);
+
+/* The job's own record among those that Slurm sends for an array or a heterogeneous job. */
+uint32_t record_id(const slurm_job_info_t *record);
+void view_of(struct job_view *view, const slurm_job_info_t *record, const char *node);
+/* The job's comment with this node's note, or without it. */
+char *comment_with_note(const slurm_job_info_t *record, const char *node, bool note);

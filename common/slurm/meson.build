@@ -1,0 +1,18 @@
+slurm_client_lib = static_library('slurm-client',
+  files('ledger.c', 'link.c', 'protocol.c', 'sync.c'),
+  dependencies: [common, jansson, libsystemd])
+slurm_client = declare_dependency(link_with: slurm_client_lib,
+                                  dependencies: [common, jansson, libsystemd])
+
+slurm_prefix = get_option('slurm_prefix')
+slurm_libdirs = slurm_prefix == '' ? [] : [slurm_prefix / 'lib', slurm_prefix / 'lib64']
+slurm_include = slurm_prefix == '' ? [] : ['-isystem', slurm_prefix / 'include']
+libslurm = cc.find_library('slurm', dirs: slurm_libdirs)
+cc.has_header('slurm/slurm.h', args: slurm_include, required: true)
+
+# The one program that links libslurm, whose soname changes with each release of Slurm.
+executable('slurm-yield-link',
+  files('child/booking.c', 'child/hello.c', 'child/job.c', 'child/main.c', 'child/node.c',
+        'child/view.c', 'protocol.c'),
+  c_args: slurm_include, dependencies: [common, jansson, libslurm],
+  install: true, install_dir: pkglibexecdir, install_rpath: ':'.join(slurm_libdirs))
