@@ -1,0 +1,28 @@
+subdir('presence')
+
+agent_deps = [slurm_client, dependency('threads')]
+agent_lib = static_library('agent',
+  files(
+    'agent.c',
+    'bus/gate.c',
+    'bus/methods.c',
+    'bus/properties.c',
+    'bus/server.c',
+    'jobs/freezer-cgroup.c',
+    'jobs/freezer-signals.c',
+    'jobs/process.c',
+    'jobs/step.c',
+    'jobs/steps.c',
+    'service.c',
+    'slurm/liaison.c',
+    'state/config.c',
+    'state/history-week.c',
+    'state/history.c',
+    'state/journal.c',
+    'state/owners.c',
+    'state/store.c',
+  ),
+  presence_sources, dependencies: agent_deps)
+agent = declare_dependency(link_with: agent_lib, dependencies: agent_deps)
+
+executable('slurm-yield-agent', 'main.c', dependencies: agent, install: true)

@@ -1,3 +1,4 @@
 if get_option('desktop')
   subdir('login')
 endif
+subdir('systemd')

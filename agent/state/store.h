@@ -15,6 +15,9 @@ int store_new(struct store **ret, sd_event *event, const char *directory);
 /* Finishes what is still to be written, and runs the callbacks. */
 void store_free(struct store *store);
 
+/* Blocks until nothing is left to write, and runs the callbacks. */
+void store_wait(struct store *store);
+
 /* Blocks, so it is for start-up. NULL if there is no such file. One that is damaged, or of a format
  * later than `format`, is logged and moved aside, and gives NULL too. */
 json_t *store_load(struct store *store, const char *name, int format);

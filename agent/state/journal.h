@@ -1,0 +1,9 @@
+/* What must outlast the agent: the owner's choices, and what we intend and have done to each job.
+ */
+#pragma once
+
+#include "agent/agent.h"
+
+void journal_load(struct agent *agent);
+/* Hands it to the store, if it differs from what was last written. */
+void journal_save(struct agent *agent);
