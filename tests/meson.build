@@ -3,3 +3,6 @@ if cmocka.found()
   subdir('unit')
 endif
 subdir('fuzz')
+if get_option('desktop')
+  subdir('bench')
+endif

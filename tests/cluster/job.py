@@ -10,17 +10,24 @@ if TYPE_CHECKING:
     from .client import Client
 
 
-def process_stopped(pid: int) -> bool:
-    if sandbox.stat_fields(pid)[:1] == [b"T"]:
-        return True
-    controller, file, mark = (("", "cgroup.events", "frozen 1") if sandbox.cgroup_v2()
-                              else ("freezer", "freezer.state", "FROZEN"))
+def cgroup_of(pid: int) -> Path:
+    """The process's folder in the tree that can freeze it."""
+    lines = (line.split(":", 2) for line in Path(f"/proc/{pid}/cgroup").read_text().splitlines())
+    paths = {controller: path for _, controller, path in lines}
+    return sandbox.hierarchy() / paths.get("" if sandbox.cgroup_v2() else "freezer", "").lstrip("/")
+
+
+def process_frozen(pid: int) -> bool:
+    file, mark = (("cgroup.events", "frozen 1") if sandbox.cgroup_v2()
+                  else ("freezer.state", "FROZEN"))
     try:
-        lines = [line.split(":", 2) for line in Path(f"/proc/{pid}/cgroup").read_text().split()]
-        path = next(path for _, name, path in lines if name == controller)
-        return mark in (sandbox.hierarchy() / path.lstrip("/") / file).read_text()
-    except (OSError, StopIteration):
+        return mark in (cgroup_of(pid) / file).read_text()
+    except OSError:
         return False
+
+
+def process_stopped(pid: int) -> bool:
+    return sandbox.stat_fields(pid)[:1] == [b"T"] or process_frozen(pid)
 
 
 def check_result(output: str) -> None:

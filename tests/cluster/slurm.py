@@ -15,6 +15,11 @@ from .desktop import Desktop
 from .process import Daemon, Environment
 from .wait import wait_for
 
+LOOPBACK = "127.0.0.1"
+# Slurm listens on the address of the host's name, so outside the isolated sandbox it is told
+# that the name is localhost.
+AS_LOCALHOST = {"LD_PRELOAD": "libnss_wrapper.so", "NSS_WRAPPER_HOSTNAME": "localhost"}
+
 SLURM_CONF = """\
 ClusterName=private
 SlurmctldHost={host}({address})
@@ -45,16 +50,16 @@ PartitionName=main Nodes=ALL Default=YES
 LEAK_SUPPRESSIONS = "leak:libfontconfig\n"
 
 
-def free_ports(address: str, count: int) -> list[int]:
+def free_ports(count: int) -> list[int]:
     """From below the range that the kernel gives to clients, so that they stay free."""
     ports: list[int] = []
     for port in random.SystemRandom().sample(range(20000, 30000), 100 + count):
         with socket.socket() as probe, contextlib.suppress(OSError):
-            probe.bind((address, port))
+            probe.bind((LOOPBACK, port))
             ports.append(port)
         if len(ports) == count:
             return ports
-    raise OSError(f"no free ports on {address}")
+    raise OSError("no free ports")
 
 
 class Cluster(Client):
@@ -95,17 +100,17 @@ class Cluster(Client):
             "DBUS_SYSTEM_BUS_ADDRESS": "unix:path=/nonexistent",
             "UBSAN_OPTIONS": "print_stacktrace=1:halt_on_error=1",
             "LSAN_OPTIONS": f"suppressions={self.folder}/leaks:print_suppressions=0",
+            **({} if sandbox.isolated() else AS_LOCALHOST),
         }
 
     def _write_files(self, conf: str, cpus: int) -> None:
-        host = socket.gethostname().split(".")[0]
-        address = socket.gethostbyname(socket.gethostname())
-        port, *node_ports = free_ports(address, len(self.nodes) + 1)
-        nodes = "\n".join(f"NodeName={node} NodeHostname={host} NodeAddr={address} "
+        host = sandbox.HOST if sandbox.isolated() else "localhost"
+        port, *node_ports = free_ports(len(self.nodes) + 1)
+        nodes = "\n".join(f"NodeName={node} NodeHostname={host} NodeAddr={LOOPBACK} "
                           f"Port={node_port} CPUs={cpus} RealMemory=4000"
                           for node, node_port in zip(self.nodes, node_ports))
         self.conf_file.write_text(SLURM_CONF.format(
-            host=host, address=address, port=port, user=process.account(None).pw_name,
+            host=host, address=LOOPBACK, port=port, user=process.account(None).pw_name,
             folder=self.folder, tracking=self.tracking, nodes=nodes) + conf + "\n")
         (self.folder / "cgroup.conf").write_text(
             "CgroupPlugin=cgroup/v2\nIgnoreSystemd=yes\n" if sandbox.cgroup_v2()

@@ -1,0 +1,3 @@
+executable('bench-spin', 'spin.c', dependencies: cc.find_library('dl'), build_by_default: false)
+executable('bench-floor', 'floor.c', dependencies: [dependency('x11'), dependency('xext')],
+           build_by_default: false)
