@@ -143,7 +143,8 @@ def hide_machine() -> None:
     ROOT.mkdir()
     Path("/tmp/.X11-unix").mkdir(exist_ok=True)
     os.chmod("/tmp/.X11-unix", 0o1777)
-    for folder in "/tmp/.X11-unix", "/dev/input", "/sys/class/power_supply":
+    # X servers with the same display number would share a compiled keymap in /var/lib/xkb.
+    for folder in "/tmp/.X11-unix", "/var/lib/xkb", "/dev/input", "/sys/class/power_supply":
         if os.path.isdir(folder):
             mount("-t", "tmpfs", "tmpfs", folder)
     mount("-t", "devpts", "-o", "newinstance,ptmxmode=666,gid=5,mode=620", "devpts", "/dev/pts")
