@@ -51,7 +51,7 @@ static GVariant *cached_properties(GDBusProxy *proxy)
 
 static void on_changed(struct tray *tray)
 {
-    g_clear_pointer(&tray->status, status_free);
+    status_free(tray->status);
     tray->status = status_new(cached_properties(G_DBUS_PROXY(tray->agent)));
     tray_refresh(tray);
 }

@@ -76,7 +76,8 @@ def test_a_translation_is_complete_and_installed(prefix, language):
 
 
 @pytest.mark.parametrize("arguments, status, message", [
-    (["--windw"], 2, "--windw"), (["pause"], 2, "No arguments"), ([], 1, "Cannot open the display")])
+    (["--windw"], 2, "--windw"), (["pause"], 2, "No arguments"),
+    ([], 1, "Cannot open the display")])
 def test_a_wrong_start_is_explained(prefix, arguments, status, message):
     result = subprocess.run([prefix / "bin/slurm-yield-tray", *arguments], capture_output=True,
                             text=True, env={"NO_AT_BRIDGE": "1"})

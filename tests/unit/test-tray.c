@@ -63,7 +63,7 @@ static int tear_down(void **state)
 
     int failed = g_unlink(file) || g_rmdir(parent) || g_rmdir(f->folder);
 
-    g_clear_pointer(&f->status, status_free);
+    status_free(f->status);
     g_string_free(f->told, TRUE);
     g_free(f->folder);
     free(f);
@@ -81,7 +81,7 @@ static const struct status *become(struct fixture *f, const char *properties)
     g_autofree char *text = g_strconcat("{", properties, "}", NULL);
     g_autoptr(GVariant) parsed = properties ? parse("a{sv}", text) : NULL;
 
-    g_clear_pointer(&f->status, status_free);
+    status_free(f->status);
     f->status = status_new(parsed);
     return f->status;
 }

@@ -78,7 +78,10 @@ struct status *status_new(GVariant *properties)
 
 void status_free(struct status *status)
 {
-    g_clear_pointer(&status->properties, g_variant_unref);
+    if (!status)
+        return;
+    if (status->properties)
+        g_variant_unref(status->properties);
     free(status->jobs);
     free(status->reservations);
     free(status->settings);

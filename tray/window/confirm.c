@@ -1,6 +1,6 @@
 #include "tray/window/confirm.h"
 
-#include "tray/model/words.h"
+#include "tray/window/parts.h"
 #include "tray/window/window.h"
 
 /* Only one question is open at a time: a new one replaces it, having newer figures. */
@@ -24,8 +24,10 @@ static bool is_among(const struct job *job, const GArray *ids)
 
 static void prepare(struct tray *tray, const GArray *ids, void (*then)(void *), void *data)
 {
-    g_clear_pointer(&question.dialog, gtk_widget_destroy);
-    g_clear_pointer(&question.ids, g_array_unref);
+    if (question.dialog)
+        gtk_widget_destroy(question.dialog);
+    if (question.ids)
+        g_array_unref(question.ids);
     question =
         (__typeof__(question)){tray, NULL, then, data, g_array_new(FALSE, FALSE, sizeof(guint32))};
     for (size_t i = 0; i < tray->status->job_count; i++) {
@@ -46,7 +48,8 @@ static void prepare(struct tray *tray, const GArray *ids, void (*then)(void *), 
 
 static void on_response(GtkWidget *dialog, int response)
 {
-    g_clear_pointer(&question.dialog, gtk_widget_destroy);
+    gtk_widget_destroy(dialog);
+    question.dialog = NULL;
     if (response == GTK_RESPONSE_ACCEPT)
         question.then(question.data);
     else
@@ -60,6 +63,7 @@ static void ask(const char *title, const char *text, const char *yes)
     GtkWidget *dialog = gtk_message_dialog_new(parent, GTK_DIALOG_MODAL, GTK_MESSAGE_WARNING,
                                                GTK_BUTTONS_NONE, "%s", title);
 
+    part_name(dialog, title);
     gtk_message_dialog_format_secondary_text(GTK_MESSAGE_DIALOG(dialog), "%s", text);
     gtk_dialog_add_button(GTK_DIALOG(dialog), yes ? _("_Cancel") : _("_Close"),
                           GTK_RESPONSE_CANCEL);

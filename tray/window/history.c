@@ -6,7 +6,6 @@
 
 #define WEEKS 4
 #define DAYS ((size_t)WEEKS * 7)
-#define AXIS_WIDTH 44
 #define REFRESH_SECONDS 60
 
 struct history {
@@ -30,37 +29,53 @@ static void use_colour(cairo_t *cairo, GtkWidget *chart, const char *style)
     gdk_cairo_set_source_rgba(cairo, &colour);
 }
 
+static PangoLayout *new_mark(GtkWidget *chart, int hours)
+{
+    g_autofree char *text = g_strdup_printf(_("%u h"), (unsigned)hours);
+
+    return gtk_widget_create_pango_layout(chart, text);
+}
+
+static int axis_width(GtkWidget *chart)
+{
+    g_autoptr(PangoLayout) widest = new_mark(chart, 24);
+    int width;
+
+    pango_layout_get_pixel_size(widest, &width, NULL);
+    return width + GAP;
+}
+
 static double day_width(GtkWidget *chart)
 {
-    return (gtk_widget_get_allocated_width(chart) - AXIS_WIDTH) / (double)DAYS;
+    return (gtk_widget_get_allocated_width(chart) - axis_width(chart)) / (double)DAYS;
 }
 
 static void draw_scale(cairo_t *cairo, GtkWidget *chart, int base, int height)
 {
     for (int hours = 0; hours <= 24; hours += 6) {
-        g_autofree char *text = g_strdup_printf(_("%u h"), (unsigned)hours);
-        g_autoptr(PangoLayout) layout = gtk_widget_create_pango_layout(chart, text);
+        g_autoptr(PangoLayout) layout = new_mark(chart, hours);
         int y = base - height * hours / 24, text_width, text_height;
 
         use_colour(cairo, chart, "rule");
-        cairo_rectangle(cairo, AXIS_WIDTH, y, gtk_widget_get_allocated_width(chart), 1);
+        cairo_rectangle(cairo, axis_width(chart), y, gtk_widget_get_allocated_width(chart), 1);
         cairo_fill(cairo);
         pango_layout_get_pixel_size(layout, &text_width, &text_height);
-        gtk_render_layout(gtk_widget_get_style_context(chart), cairo, AXIS_WIDTH - GAP - text_width,
-                          y - text_height / 2.0, layout);
+        gtk_render_layout(gtk_widget_get_style_context(chart), cairo,
+                          axis_width(chart) - GAP - text_width, y - text_height / 2.0, layout);
     }
 }
 
 static gboolean on_draw(GtkWidget *chart, cairo_t *cairo, struct history *history)
 {
     int base = gtk_widget_get_allocated_height(chart) - 2 * GAP, height = base - 2 * GAP;
+    int axis = axis_width(chart);
+    double width = day_width(chart);
 
     draw_scale(cairo, chart, base, height);
     for (size_t day = 0; day < DAYS; day++) {
         const struct usage *usage = &history->days[day];
-        int left = AXIS_WIDTH + (int)((double)day * day_width(chart)) + (day % 7 == 0 ? 4 : 2);
-        int right =
-            AXIS_WIDTH + (int)((double)(day + 1) * day_width(chart)) - (day % 7 == 6 ? 4 : 2);
+        int left = axis + (int)((double)day * width) + (day % 7 == 0 ? 4 : 2);
+        int right = axis + (int)((double)(day + 1) * width) - (day % 7 == 6 ? 4 : 2);
         /* Rounded up, so that a little is told from nothing. */
         double lent = ceil(height * MIN((double)usage->lent / DAY_SECONDS, 1));
         double all = ceil(height * MIN((double)(usage->lent + usage->offered) / DAY_SECONDS, 1));
@@ -86,11 +101,11 @@ static char *describe_day(const struct history *history, size_t day)
 static gboolean on_tooltip(GtkWidget *chart, int x, int y, gboolean keyboard, GtkTooltip *tooltip,
                            struct history *history)
 {
-    if (x < AXIS_WIDTH)
+    if (x < axis_width(chart))
         return FALSE;
 
     g_autofree char *text =
-        describe_day(history, MIN((size_t)((x - AXIS_WIDTH) / day_width(chart)), DAYS - 1));
+        describe_day(history, MIN((size_t)((x - axis_width(chart)) / day_width(chart)), DAYS - 1));
 
     gtk_tooltip_set_text(tooltip, text);
     return TRUE;
@@ -147,6 +162,8 @@ static void on_history(GObject *agent, GAsyncResult *result, gpointer data)
     }
     usage_sum(spans, history->bounds, history->days, DAYS);
     show_figures(history, spans);
+    gtk_widget_set_margin_start(gtk_widget_get_parent(history->weeks[0]),
+                                axis_width(history->chart) + 4);
     gtk_widget_queue_draw(history->chart);
 }
 
@@ -189,25 +206,24 @@ static GtkWidget *new_legend(void)
     return legend;
 }
 
-void page_history(struct tray *tray, GtkWidget *page)
+void page_history(struct tray *tray, GtkWidget *box)
 {
     struct history *history = NEW(struct history);
-    GtkWidget *box = part_add(page, gtk_box_new(GTK_ORIENTATION_VERTICAL, 0));
-    GtkWidget *weeks =
-        g_object_new(GTK_TYPE_BOX, "homogeneous", TRUE, "margin-start", AXIS_WIDTH + 4, NULL);
+    GtkWidget *lines = part_add(box, gtk_box_new(GTK_ORIENTATION_VERTICAL, 0));
+    GtkWidget *weeks = g_object_new(GTK_TYPE_BOX, "homogeneous", TRUE, NULL);
 
     history->tray = tray;
-    history->total = part_add(box, part_label("", "heading"));
-    history->users = part_add(box, part_label("", NULL));
+    history->total = part_add(lines, part_label("", "heading"));
+    history->users = part_add(lines, part_label("", NULL));
     history->chart =
-        part_add(box, g_object_new(GTK_TYPE_DRAWING_AREA, "vexpand", TRUE, "height-request", 140,
-                                   "margin-top", GAP, "has-tooltip", TRUE, NULL));
+        part_add(lines, g_object_new(GTK_TYPE_DRAWING_AREA, "vexpand", TRUE, "height-request", 140,
+                                     "margin-top", GAP, "has-tooltip", TRUE, NULL));
     part_name(history->chart, _("Hours lent on each day"));
     atk_object_set_role(gtk_widget_get_accessible(history->chart), ATK_ROLE_CHART);
-    part_add(box, weeks);
+    part_add(lines, weeks);
     for (size_t i = 0; i < WEEKS; i++)
         history->weeks[i] = part_add(weeks, part_label("", NULL));
-    part_add(page, new_legend());
+    part_add(box, new_legend());
     g_signal_connect(history->chart, "draw", G_CALLBACK(on_draw), history);
     g_signal_connect(history->chart, "query-tooltip", G_CALLBACK(on_tooltip), history);
     g_signal_connect_swapped(history->chart, "unmap", G_CALLBACK(on_unmap), history);

@@ -192,7 +192,7 @@ static GtkWidget *new_week(struct hours *hours)
     return GTK_WIDGET(frame);
 }
 
-void page_hours(struct tray *tray, GtkWidget *page)
+void page_hours(struct tray *tray, GtkWidget *box)
 {
     struct hours *hours = NEW(struct hours);
     GtkWidget *settings = setting_grid_new();
@@ -200,14 +200,14 @@ void page_hours(struct tray *tray, GtkWidget *page)
     hours->tray = tray;
     hours->anchor = -1;
     part_add(
-        page,
+        box,
         part_label(
             _("Drag over the hours in which the computer is yours, even if you are not at it."),
             NULL));
-    part_add(page, new_week(hours));
+    part_add(box, new_week(hours));
     for (size_t i = 0; i < LENGTH(looks); i++)
         setting_grid_add(settings, tray, &looks[i]);
-    part_add(page, settings);
+    part_add(box, settings);
 
     hours->drag = gtk_gesture_drag_new(hours->grid);
     gtk_event_controller_set_propagation_phase(GTK_EVENT_CONTROLLER(hours->drag),

@@ -171,7 +171,7 @@ static void add_column(GtkTreeView *view, int index)
     gtk_tree_view_append_column(view, column);
 }
 
-void page_jobs(struct tray *tray, GtkWidget *page)
+void page_jobs(struct tray *tray, GtkWidget *box)
 {
     struct jobs *jobs = NEW(struct jobs);
     GType types[TEXT_COLUMNS + 1] = {[ID] = G_TYPE_UINT};
@@ -179,7 +179,7 @@ void page_jobs(struct tray *tray, GtkWidget *page)
     for (int i = 0; i < TEXT_COLUMNS; i++)
         types[i] = G_TYPE_STRING;
     jobs->tray = tray;
-    jobs->page = page;
+    jobs->page = box;
     jobs->store = gtk_list_store_newv(LENGTH(types), types);
     jobs->view = gtk_tree_view_new_with_model(GTK_TREE_MODEL(jobs->store));
     for (int i = 0; i < TEXT_COLUMNS; i++)
@@ -192,11 +192,11 @@ void page_jobs(struct tray *tray, GtkWidget *page)
 
     gtk_tree_selection_set_mode(selection, GTK_SELECTION_MULTIPLE);
     g_signal_connect_swapped(selection, "changed", G_CALLBACK(update_button), jobs);
-    jobs->table = part_add(page, part_optional(part_scroller(jobs->view)));
-    jobs->empty = part_add(page, part_optional(part_label("", "dim-label")));
+    jobs->table = part_add(box, part_optional(part_scroller(jobs->view)));
+    jobs->empty = part_add(box, part_optional(part_label("", "dim-label")));
     g_object_set(jobs->empty, "vexpand", TRUE, "xalign", 0.5, NULL);
-    jobs->move = part_add(page, part_optional(part_button(_("_Move selected jobs elsewhere…"),
-                                                          G_CALLBACK(on_move), jobs)));
+    jobs->move = part_add(box, part_optional(part_button(_("_Move selected jobs elsewhere…"),
+                                                         G_CALLBACK(on_move), jobs)));
     gtk_widget_set_halign(jobs->move, GTK_ALIGN_END);
     update_button(jobs);
     tray_follow(tray, jobs->page, update, jobs);

@@ -7,11 +7,11 @@
 #define GAP 6
 
 /* Each fills a vertical box. */
-void page_jobs(struct tray *tray, GtkWidget *page);
-void page_hours(struct tray *tray, GtkWidget *page);
-void page_reservations(struct tray *tray, GtkWidget *page);
-void page_settings(struct tray *tray, GtkWidget *page);
-void page_history(struct tray *tray, GtkWidget *page);
+void page_jobs(struct tray *tray, GtkWidget *box);
+void page_hours(struct tray *tray, GtkWidget *box);
+void page_reservations(struct tray *tray, GtkWidget *box);
+void page_settings(struct tray *tray, GtkWidget *box);
+void page_history(struct tray *tray, GtkWidget *box);
 
 /* Returns the child. */
 GtkWidget *part_add(GtkWidget *container, GtkWidget *child);

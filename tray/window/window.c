@@ -8,7 +8,7 @@ static const char style[] =
     ".headline { font-size: larger; font-weight: bold; }"
     ".heading { font-weight: bold; }"
     ".remark { font-size: smaller; opacity: 0.75; }"
-    ".hour { min-width: 14px; min-height: 24px; padding: 0; border: none; border-radius: 2px;"
+    ".hour { min-width: 14px; min-height: 16px; padding: 0; border: none; border-radius: 2px;"
     "  box-shadow: none; transition: none; background: alpha(@theme_fg_color, 0.1); }"
     ".hour:indeterminate { background: alpha(@marked, 0.5); }"
     ".hour:checked { background: @marked; }"
@@ -37,7 +37,7 @@ struct bar {
 
 struct window {
     struct tray *tray;
-    GtkWidget *widget, *icon, *headline, *notebook;
+    GtkWidget *widget, *icon, *headline, *keep, *notebook;
     struct bar problem, error;
     bool filled[LENGTH(pages)];
 };
@@ -70,6 +70,7 @@ static void update(void *data)
     part_set_text(window->headline, headline);
     g_object_set(window->icon, "icon-name", words_icon(status), NULL);
 
+    gtk_widget_set_sensitive(window->keep, status->connected);
     if (!status->connected)
         show_bar(&window->problem, _("Nothing can be chosen until it is back"),
                  _("“syield doctor” in a terminal tells your administrator what to mend."));
@@ -102,7 +103,7 @@ static GtkWidget *new_header(struct window *window)
 
     GtkWidget *choices = part_add(lines, part_row());
 
-    part_add(choices, new_menu_button(_("Keep it for me"), menu_new_keep(tray)));
+    window->keep = part_add(choices, new_menu_button(_("Keep it for me"), menu_new_keep(tray)));
     part_add(choices, menu_new_toggle(tray, COMMAND_LEND));
     part_add(choices, menu_new_toggle(tray, COMMAND_AUTO));
     part_add(choices, new_menu_button(_("More"), menu_new_more(tray)));
@@ -142,13 +143,14 @@ static struct window *window_new(struct tray *tray)
                                               GTK_STYLE_PROVIDER_PRIORITY_APPLICATION);
     window->tray = tray;
     window->widget = g_object_new(GTK_TYPE_WINDOW, "title", g_get_application_name(), "icon-name",
-                                  APPLICATION_ID, "default-width", 780, "default-height", 600,
-                                  "child", box, NULL);
+                                  APPLICATION_ID, "window-position", GTK_WIN_POS_CENTER,
+                                  "default-width", 780, "default-height", 600, "child", box, NULL);
+    part_add(box, new_header(window));
     window->problem = add_bar(box, GTK_MESSAGE_WARNING);
     window->error = add_bar(box, GTK_MESSAGE_ERROR);
     gtk_info_bar_set_show_close_button(GTK_INFO_BAR(window->error.widget), TRUE);
     g_signal_connect(window->error.widget, "response", G_CALLBACK(gtk_widget_hide), NULL);
-    part_add(box, new_header(window));
+
     window->notebook =
         part_add(box, g_object_new(GTK_TYPE_NOTEBOOK, "show-border", FALSE, "vexpand", TRUE, NULL));
     for (size_t i = 0; i < LENGTH(pages); i++)
