@@ -14,20 +14,16 @@ say() {
     printf '== %s\n' "$*" >&2
 }
 
-# as_root WHY COMMAND...
-as_root() {
-    local why=$1
-    shift
-    if ((EUID == 0)); then
-        "$@"
-    else
-        say "Using sudo to $why"
-        local name variables=()
-        for name in PATH PYTHONPATH PYTHONDONTWRITEBYTECODE "${!SLURM_YIELD_@}"; do
-            variables+=("$name=${!name}")
-        done
-        sudo env "${variables[@]}" "$@"
-    fi
+# need_root WHY: says so, and sets as_root to the words that run a command as root.
+need_root() {
+    local name
+    as_root=(env)
+    ((EUID != 0)) || return 0
+    say "Using sudo to $1"
+    as_root=(sudo env)
+    for name in PATH PYTHONPATH PYTHONDONTWRITEBYTECODE "${!SLURM_YIELD_@}"; do
+        as_root+=("$name=${!name}")
+    done
 }
 
 # Shows a command's output only if it fails.
@@ -39,8 +35,11 @@ quietly() {
     }
 }
 
+# apt_update WHY
 apt_update() {
-    as_root "update the package lists" apt-get -qq -o DPkg::Lock::Timeout=300 update
+    need_root "$1"
+    # A source that fails need not be one that we use.
+    "${as_root[@]}" apt-get -qq -o DPkg::Lock::Timeout=300 update || true
 }
 
 # install_packages GROUP...: those of scripts/packages that are missing.
@@ -52,8 +51,8 @@ install_packages() {
         <(dpkg-query -Wf '${db:Status-Status} ${Package}\n' | sed -n 's/^installed //p' | sort -u))
     ((${#missing[@]})) || return 0
     say "Installing ${missing[*]}"
-    apt_update
-    quietly as_root "install them" env DEBIAN_FRONTEND=noninteractive \
+    apt_update "install them"
+    quietly "${as_root[@]}" DEBIAN_FRONTEND=noninteractive \
         apt-get -o DPkg::Lock::Timeout=300 install -y --no-install-recommends "${missing[@]}"
 }
 
@@ -69,7 +68,13 @@ unpack_packages() {
         mkdir -p "$SLURM_YIELD_CACHE"
         staging=$(mktemp -d "$tree.XXXXXX")
         local download=(env -C "$staging" apt-get download "${@/%/=$version}")
-        "${download[@]}" &>/dev/null || { apt_update >&2 && quietly "${download[@]}"; } || return
+        if ! "${download[@]}" &>/dev/null; then
+            apt_update "update the package lists" >&2
+            quietly "${download[@]}" || {
+                say "Debian may have replaced version $version. Try: sudo apt-get upgrade"
+                return 1
+            }
+        fi
         for file in "$staging"/*.deb; do
             dpkg-deb -x "$file" "$staging/files" || return
         done

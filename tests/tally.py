@@ -1,23 +1,30 @@
-"""Prints what failed in the JUnit files, then `N passed, N failed`. A skip counts as failed.
+"""Prints what failed, then `N passed, N failed`. A skip counts as failed.
 
-tally.py PASSED FAILED FILE...: the first two are counts to add.
+Reads lines of `passed NAME`, `failed NAME` and `junit FILE`.
 """
 
 import sys
+from typing import Iterator
 from xml.etree import ElementTree
 
 
+def outcomes(line: str) -> Iterator[tuple[str, bool]]:
+    kind, name = line.rstrip("\n").split(" ", 1)
+    if kind != "junit":
+        yield name, kind == "passed"
+        return
+    for case in ElementTree.parse(name).iter("testcase"):
+        yield (f"{case.get('classname')} {case.get('name')}",
+               not any(child.tag in ("failure", "error", "skipped") for child in case))
+
+
 def main() -> int:
-    passed, failed = int(sys.argv[1]), int(sys.argv[2])
-    for file in sys.argv[3:]:
-        for case in ElementTree.parse(file).iter("testcase"):
-            if any(child.tag in ("failure", "error", "skipped") for child in case):
-                print(f"FAILED {case.get('classname')} {case.get('name')}")
-                failed += 1
-            else:
-                passed += 1
-    print(f"{passed} passed, {failed} failed")
-    return 1 if failed or not passed else 0
+    results = [outcome for line in sys.stdin for outcome in outcomes(line)]
+    failures = [name for name, passed in results if not passed]
+    for name in failures:
+        print(f"FAILED {name}")
+    print(f"{len(results) - len(failures)} passed, {len(failures)} failed")
+    return 1 if failures or not results else 0
 
 
 if __name__ == "__main__":
