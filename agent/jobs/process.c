@@ -4,12 +4,18 @@
 
 #include "common/util.h"
 
+#define PF_KTHREAD 0x00200000
+
 bool process_read(struct process *process, pid_t pid)
 {
     enum {
         PARENT,
         GROUP,
         SESSION,
+        TERMINAL,
+        FLAGS = 5,
+        CHILDREN_USER = 12,
+        CHILDREN_SYSTEM,
         BORN = 18
     };
     long long fields[BORN + 1];
@@ -29,6 +35,9 @@ bool process_read(struct process *process, pid_t pid)
     process->parent = (pid_t)fields[PARENT];
     process->group = (pid_t)fields[GROUP];
     process->session = (pid_t)fields[SESSION];
+    process->terminal = (dev_t)fields[TERMINAL];
+    process->kernel = fields[FLAGS] & PF_KTHREAD;
+    process->children_cpu = (uint64_t)(fields[CHILDREN_USER] + fields[CHILDREN_SYSTEM]);
     process->born = (uint64_t)fields[BORN];
     return true;
 }

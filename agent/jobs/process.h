@@ -9,7 +9,10 @@ struct process {
     char name[16];
     char state;
     pid_t parent, group, session;
-    uint64_t born; /* in clock ticks since the boot */
+    dev_t terminal;
+    bool kernel;
+    uint64_t children_cpu; /* of those that it has waited for, in clock ticks */
+    uint64_t born;         /* in clock ticks since the boot */
 };
 
 typedef void (*process_visitor)(pid_t pid, void *userdata);

@@ -3,10 +3,8 @@
 #include <dirent.h>
 #include <strings.h>
 
+#include "agent/jobs/process.h"
 #include "common/util.h"
-
-#define PF_KTHREAD 0x00200000
-#define NAME_LENGTH 15
 
 enum side {
     SIDE_UNKNOWN,
@@ -15,23 +13,9 @@ enum side {
     SIDE_KERNEL,
 };
 
-/* Fields of /proc/PID/stat, numbered as in proc(5). */
-enum {
-    STAT_PARENT = 4,
-    STAT_SESSION = 6,
-    STAT_TERMINAL = 7,
-    STAT_FLAGS = 9,
-    STAT_CHILDREN_USER = 16,
-    STAT_CHILDREN_SYSTEM = 17,
-    STAT_STARTED = 22,
-};
-
-struct process {
-    pid_t pid, parent;
-    uint64_t started;
-    char name[NAME_LENGTH + 1];
-    dev_t terminal; /* of the session that it leads */
-    bool zombie;
+struct entry {
+    pid_t pid;
+    struct process stat;
     enum side side;
     bool reaps_jobs; /* so its children's time is not the owner's */
 
@@ -43,24 +27,24 @@ struct process {
 
 struct processes {
     const struct presence_host *host;
-    struct process *all; /* by pid, as /proc lists them */
+    struct entry *all; /* by pid, as /proc lists them */
     size_t count;
     usec_t owner_cpu;
 };
 
 static int compare_pid(const void *pid, const void *process)
 {
-    return *(const pid_t *)pid - ((const struct process *)process)->pid;
+    return *(const pid_t *)pid - ((const struct entry *)process)->pid;
 }
 
-static struct process *find(const struct processes *processes, pid_t pid)
+static struct entry *find(const struct processes *processes, pid_t pid)
 {
     if (processes->count == 0)
         return NULL;
     return bsearch(&pid, processes->all, processes->count, sizeof *processes->all, compare_pid);
 }
 
-static bool read_clock(const struct process *process, usec_t *ret)
+static bool read_clock(const struct entry *process, usec_t *ret)
 {
     struct timespec t;
 
@@ -70,34 +54,17 @@ static bool read_clock(const struct process *process, usec_t *ret)
     return true;
 }
 
-static bool read_process(pid_t pid, struct process *ret)
+static bool read_process(pid_t pid, struct entry *ret)
 {
-    char text[512];
-    uint64_t fields[STAT_STARTED + 1];
-
-    if (file_read(text, sizeof text, "/proc/%d/stat", pid) < 0)
+    *ret = (struct entry){.pid = pid};
+    if (!process_read(&ret->stat, pid))
         return false;
-    /* The name may hold anything, brackets too. */
-    const char *name = strchr(text, '(');
-    char *rest = strrchr(text, ')');
-    if (!name || !rest || strlen(rest) < strlen(") S"))
-        return false;
-
-    *ret = (struct process){.pid = pid, .zombie = rest[2] == 'Z'};
-    (void)snprintf(ret->name, sizeof ret->name, "%.*s", (int)(rest - name - 1), name + 1);
-    rest += strlen(") S");
-    for (size_t i = STAT_PARENT; i < LENGTH(fields); i++)
-        fields[i] = strtoull(rest, &rest, 10);
-    ret->parent = (pid_t)fields[STAT_PARENT];
-    ret->terminal = fields[STAT_SESSION] == (uint64_t)pid ? fields[STAT_TERMINAL] : 0;
-    ret->started = fields[STAT_STARTED];
-    ret->side = fields[STAT_FLAGS] & PF_KTHREAD ? SIDE_KERNEL : SIDE_UNKNOWN;
-    ret->children = (fields[STAT_CHILDREN_USER] + fields[STAT_CHILDREN_SYSTEM]) * SEC /
-                    (usec_t)sysconf(_SC_CLK_TCK);
+    ret->side = ret->stat.kernel ? SIDE_KERNEL : SIDE_UNKNOWN;
+    ret->children = ret->stat.children_cpu * SEC / (usec_t)sysconf(_SC_CLK_TCK);
     return clock_getcpuclockid(pid, &ret->clock) == 0 && read_clock(ret, &ret->own);
 }
 
-static bool look_at(pid_t pid, const struct process *old, struct process *ret)
+static bool look_at(pid_t pid, const struct entry *old, struct entry *ret)
 {
     usec_t own = 0;
 
@@ -108,9 +75,9 @@ static bool look_at(pid_t pid, const struct process *old, struct process *ret)
     if (!read_process(pid, ret))
         return false;
     ret->own_taken = ret->own;
-    if (!old || old->started != ret->started)
+    if (!old || old->stat.born != ret->stat.born)
         return true;
-    if (ret->side == SIDE_UNKNOWN && streq(old->name, ret->name))
+    if (ret->side == SIDE_UNKNOWN && streq(old->stat.name, ret->stat.name))
         ret->side = old->side;
     if (old->side == SIDE_CLUSTER)
         ret->own_taken = old->own_taken;
@@ -120,18 +87,19 @@ static bool look_at(pid_t pid, const struct process *old, struct process *ret)
     return true;
 }
 
-static bool is_slurm(const struct process *process)
+static bool is_slurm(const struct entry *process)
 {
     static const char *const daemons[] = {"slurmd", "slurmstepd", "slurmctld", "munged"};
 
-    return process->pid == getpid() || text_lookup(daemons, LENGTH(daemons), process->name) >= 0;
+    return process->pid == getpid() ||
+           text_lookup(daemons, LENGTH(daemons), process->stat.name) >= 0;
 }
 
 /* Descent finds jobs under every kind of tracking, and prologs too. The host knows of the rest:
  * a job's daemons, and logins that Slurm has adopted. */
-static enum side side_of(const struct processes *processes, struct process *process)
+static enum side side_of(const struct processes *processes, struct entry *process)
 {
-    const struct process *ancestor = process;
+    const struct entry *ancestor = process;
 
     if (process->side != SIDE_UNKNOWN)
         return process->side;
@@ -139,30 +107,30 @@ static enum side side_of(const struct processes *processes, struct process *proc
     for (size_t left = processes->count; ancestor && left > 0; left--) {
         if (ancestor->side == SIDE_CLUSTER || is_slurm(ancestor))
             return process->side = SIDE_CLUSTER;
-        ancestor = find(processes, ancestor->parent);
+        ancestor = find(processes, ancestor->stat.parent);
     }
     bool in_job = processes->host->in_job(process->pid, processes->host->userdata);
     return process->side = in_job ? SIDE_CLUSTER : SIDE_OWNER;
 }
 
-static struct process *survivor(const struct processes *processes, const struct process *old)
+static struct entry *survivor(const struct processes *processes, const struct entry *old)
 {
-    struct process *now = find(processes, old->pid);
+    struct entry *now = find(processes, old->pid);
 
-    return now && now->started == old->started ? now : NULL;
+    return now && now->stat.born == old->stat.born ? now : NULL;
 }
 
 /* The whole life of a process that ended is added to its parent's time for children. */
 static void discount_ended(const struct processes *old, struct processes *now)
 {
     for (size_t i = 0; i < old->count; i++) {
-        const struct process *ended = &old->all[i];
-        const struct process *ancestor = ended;
-        struct process *heir = NULL;
+        const struct entry *ended = &old->all[i];
+        const struct entry *ancestor = ended;
+        struct entry *heir = NULL;
 
         for (size_t left = old->count; ancestor && !heir && left > 0; left--) {
             heir = survivor(now, ancestor);
-            ancestor = find(old, ancestor->parent);
+            ancestor = find(old, ancestor->stat.parent);
         }
         if (heir && heir->pid != ended->pid)
             heir->children_counted += ended->own + ended->children;
@@ -172,10 +140,10 @@ static void discount_ended(const struct processes *old, struct processes *now)
 static void mark_reapers(struct processes *processes)
 {
     for (size_t i = 0; i < processes->count; i++) {
-        struct process *parent = NULL;
+        struct entry *parent = NULL;
 
-        if (streq(processes->all[i].name, "slurmstepd") &&
-            (parent = find(processes, processes->all[i].parent)))
+        if (streq(processes->all[i].stat.name, "slurmstepd") &&
+            (parent = find(processes, processes->all[i].stat.parent)))
             parent->reaps_jobs = true;
     }
 }
@@ -188,7 +156,7 @@ static usec_t excess(usec_t value, usec_t over)
 static void account(struct processes *processes, bool first)
 {
     for (size_t i = 0; i < processes->count; i++) {
-        struct process *process = &processes->all[i];
+        struct entry *process = &processes->all[i];
         usec_t used = excess(process->own, process->own_counted);
 
         if (process->pid != 1 && !process->reaps_jobs)
@@ -210,8 +178,8 @@ void processes_scan(struct processes *processes)
         return;
     processes->all = NULL;
     processes->count = 0;
-    for (const struct dirent *entry = NULL; (entry = readdir(proc));) {
-        pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
+    for (const struct dirent *file = NULL; (file = readdir(proc));) {
+        pid_t pid = (pid_t)strtol(file->d_name, NULL, 10);
 
         if (processes->count == room) {
             room += old.count + 64;
@@ -237,7 +205,7 @@ usec_t processes_take_cluster_cpu(struct processes *processes)
     usec_t sum = 0;
 
     for (size_t i = 0; i < processes->count; i++) {
-        struct process *process = &processes->all[i];
+        struct entry *process = &processes->all[i];
         usec_t own = USEC_NEVER;
 
         if (process->side != SIDE_CLUSTER || process->own_taken == USEC_NEVER)
@@ -252,9 +220,10 @@ usec_t processes_take_cluster_cpu(struct processes *processes)
 bool processes_owner_runs(struct processes *processes, const char *name)
 {
     for (size_t i = 0; i < processes->count; i++) {
-        struct process *process = &processes->all[i];
+        struct entry *process = &processes->all[i];
 
-        if (!process->zombie && strncasecmp(process->name, name, NAME_LENGTH) == 0 &&
+        if (process->stat.state != 'Z' &&
+            strncasecmp(process->stat.name, name, sizeof process->stat.name - 1) == 0 &&
             side_of(processes, process) == SIDE_OWNER)
             return true;
     }
@@ -264,9 +233,10 @@ bool processes_owner_runs(struct processes *processes, const char *name)
 bool processes_job_has_terminal(struct processes *processes, dev_t terminal)
 {
     for (size_t i = 0; i < processes->count; i++) {
-        struct process *process = &processes->all[i];
+        struct entry *process = &processes->all[i];
 
-        if (process->terminal == terminal)
+        /* The leader decides, as a slurmd that was started by hand shares a terminal. */
+        if (process->stat.terminal == terminal && process->stat.session == process->pid)
             return side_of(processes, process) == SIDE_CLUSTER;
     }
     return false;
