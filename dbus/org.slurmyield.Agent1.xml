@@ -123,6 +123,16 @@
     </method>
 
     <!--
+      GetDoorbell:
+      @doorbell: The writing end of a pipe, in place of any earlier one.
+
+      For a caller whose Report was taken. A byte written there says that input has begun, without
+      waiting for the bus; a Report that says so must follow. The agent heeds one ring each time
+      that the caller has reported no input.
+    -->
+    <method name="GetDoorbell"><arg name="doorbell" type="h" direction="out"/></method>
+
+    <!--
       ChoiceEnded:
       @choice: pause, drain, share, lend or reserve.
 

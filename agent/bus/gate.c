@@ -19,6 +19,7 @@ static const struct rule {
     const char *polkit; /* lets others call it; NULL: desktop logins may, and no others */
 } rules[] = {
     {"Report", method_report, NULL},
+    {"GetDoorbell", method_get_doorbell, NULL},
     {"Pause", method_choose, "org.slurmyield.choose"},
     {"Drain", method_choose, "org.slurmyield.choose"},
     {"Share", method_choose, "org.slurmyield.choose"},

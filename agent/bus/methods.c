@@ -218,3 +218,14 @@ int method_report(const struct call *call, sd_bus_error *error)
     r = sd_bus_reply_method_return(call->message, "");
     return r < 0 ? r : 1;
 }
+
+int method_get_doorbell(const struct call *call, sd_bus_error *error)
+{
+    AUTO_CLOSE int doorbell =
+        presence_make_doorbell(call->agent->presence, sd_bus_message_get_sender(call->message));
+
+    if (doorbell == -ENOENT)
+        return sd_bus_error_set(error, SD_BUS_ERROR_ACCESS_DENIED, "Call Report first");
+    int r = doorbell < 0 ? doorbell : sd_bus_reply_method_return(call->message, "h", doorbell);
+    return r < 0 ? r : 1;
+}

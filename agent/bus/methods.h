@@ -22,3 +22,4 @@ int method_eject(const struct call *call, sd_bus_error *error);
 int method_set(const struct call *call, sd_bus_error *error);
 int method_get_history(const struct call *call, sd_bus_error *error);
 int method_report(const struct call *call, sd_bus_error *error);
+int method_get_doorbell(const struct call *call, sd_bus_error *error);

@@ -50,6 +50,7 @@ static const sd_bus_vtable vtable[] = {
     METHOD("Unset", "s", ""),
     METHOD("GetHistory", "x", "a(xxsssa(st))"),
     METHOD("Report", "btb", ""),
+    METHOD("GetDoorbell", "", "h"),
     SD_BUS_SIGNAL("ChoiceEnded", "s", 0),
     SD_BUS_SIGNAL("JobEvicted", "ussb", 0),
     SD_BUS_PROPERTY("Version", "s", get_property, 0, SD_BUS_VTABLE_PROPERTY_CONST),

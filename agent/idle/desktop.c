@@ -68,7 +68,8 @@ static void ask(void *userdata)
 {
     struct service *service = userdata;
     const struct question *question = service->question;
-    struct call call = {question->path, question->interface, question->member, on_answer, service};
+    struct request call = {question->path, question->interface, question->member, on_answer,
+                           service};
 
     if (service->peer.owner)
         peer_call(&service->peer, &service->slot, call, question->argument ? "u" : "",

@@ -1,5 +1,7 @@
 #include "agent/idle/link.h"
 
+#include <fcntl.h>
+
 #include "agent/presence/peer.h"
 #include "common/bus-names.h"
 #include "common/log.h"
@@ -15,7 +17,8 @@ struct link {
     void *userdata;
 
     struct peer agent;
-    sd_bus_slot *lost_slot, *ask_slot, *report_slot;
+    sd_bus_slot *lost_slot, *ask_slot, *report_slot, *doorbell_slot;
+    int doorbell;
     sd_event_source *retry;
     usec_t retry_after;
     usec_t quiet_after;
@@ -53,11 +56,26 @@ static bool was_refused(struct link *link, sd_bus_message *reply)
     return true;
 }
 
+static int on_doorbell(sd_bus_message *reply, void *userdata, sd_bus_error *error)
+{
+    struct link *link = userdata;
+    int fd = -1;
+
+    closep(&link->doorbell);
+    if (!sd_bus_message_is_method_error(reply, NULL) && sd_bus_message_read(reply, "h", &fd) > 0)
+        link->doorbell = fcntl(fd, F_DUPFD_CLOEXEC, 3);
+    return 0;
+}
+
 static int on_reported(sd_bus_message *reply, void *userdata, sd_bus_error *error)
 {
     struct link *link = userdata;
 
     link->admitted = !was_refused(link, reply);
+    if (link->admitted)
+        peer_call(&link->agent, &link->doorbell_slot,
+                  (struct request){AGENT_PATH, AGENT_INTERFACE, "GetDoorbell", on_doorbell, link},
+                  "");
     return 0;
 }
 
@@ -67,8 +85,8 @@ static void report(struct link *link)
         return;
 
     /* Once admitted we ask for no answer, which would cost three programs a wake-up. */
-    struct call call = {AGENT_PATH, AGENT_INTERFACE, "Report", link->admitted ? NULL : on_reported,
-                        link};
+    struct request call = {AGENT_PATH, AGENT_INTERFACE, "Report",
+                           link->admitted ? NULL : on_reported, link};
     usec_t idle = link->active ? 0 : clock_usec(CLOCK_MONOTONIC) - link->quiet_since;
     peer_call(&link->agent, &link->report_slot, call, "btb", link->active, idle, is_held(link));
 }
@@ -95,7 +113,7 @@ static int on_asked(sd_bus_message *reply, void *userdata, sd_bus_error *error)
 
 static void ask(struct link *link)
 {
-    struct call call = {AGENT_PATH, PROPERTIES_INTERFACE, "Get", on_asked, link};
+    struct request call = {AGENT_PATH, PROPERTIES_INTERFACE, "Get", on_asked, link};
 
     peer_call(&link->agent, &link->ask_slot, call, "ss", AGENT_INTERFACE, "QuietAfter");
 }
@@ -105,6 +123,7 @@ static void on_agent_moved(void *userdata)
     struct link *link = userdata;
 
     link->admitted = link->complained = false;
+    closep(&link->doorbell);
     link->retry_after = FIRST_RETRY;
     if (link->agent.owner)
         ask(link);
@@ -126,6 +145,8 @@ static void disconnect(struct link *link)
     link->lost_slot = sd_bus_slot_unref(link->lost_slot);
     link->ask_slot = sd_bus_slot_unref(link->ask_slot);
     link->report_slot = sd_bus_slot_unref(link->report_slot);
+    link->doorbell_slot = sd_bus_slot_unref(link->doorbell_slot);
+    closep(&link->doorbell);
     link->agent.bus = sd_bus_close_unref(link->agent.bus);
 }
 
@@ -185,6 +206,7 @@ int link_new(struct link **ret, sd_event *event, void (*watch)(usec_t quiet_afte
         .event = event,
         .watch = watch,
         .userdata = userdata,
+        .doorbell = -1,
         .retry_after = FIRST_RETRY,
         .agent = {.name = AGENT_BUS_NAME,
                   .moved = on_agent_moved,
@@ -208,6 +230,8 @@ void link_input(struct link *link)
 {
     if (link->active)
         return;
+    if (link->doorbell >= 0 && write(link->doorbell, "", 1) < 0)
+        closep(&link->doorbell);
     link->known = link->active = true;
     report(link);
 }

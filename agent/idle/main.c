@@ -116,6 +116,9 @@ int main(int argc, char **argv)
         return EXIT_USAGE;
     }
 
+    /* The agent may have gone by the time we ring its doorbell. */
+    (void)signal(SIGPIPE, SIG_IGN);
+
     struct reporter reporter = {0};
     int r = run(&reporter);
 

@@ -20,9 +20,10 @@ struct mutter {
     uint32_t idle_watch, input_watch; /* 0 for none */
 };
 
-static struct call method(struct mutter *mutter, const char *member, sd_bus_message_handler_t then)
+static struct request method(struct mutter *mutter, const char *member,
+                             sd_bus_message_handler_t then)
 {
-    return (struct call){MONITOR_PATH, MONITOR, member, then, mutter};
+    return (struct request){MONITOR_PATH, MONITOR, member, then, mutter};
 }
 
 static int on_idle_watch(sd_bus_message *reply, void *userdata, sd_bus_error *error)

@@ -37,7 +37,7 @@ static int on_state(sd_bus_message *reply, void *userdata, sd_bus_error *error)
 static void ask_state(struct presence *presence)
 {
     peer_get_all(&presence->battery->upower, &presence->battery->state_slot,
-                 (struct call){UPOWER_PATH, UPOWER_NAME, NULL, on_state, presence});
+                 (struct request){UPOWER_PATH, UPOWER_NAME, NULL, on_state, presence});
 }
 
 static int on_supply(sd_bus_message *reply, void *userdata, sd_bus_error *error)
@@ -71,7 +71,7 @@ static int on_listed(sd_bus_message *reply, void *userdata, sd_bus_error *error)
 {
     struct presence *presence = userdata;
     struct battery *battery = presence->battery;
-    struct call call = {NULL, UPOWER_NAME ".Device", NULL, on_supply, presence};
+    struct request call = {NULL, UPOWER_NAME ".Device", NULL, on_supply, presence};
 
     if (sd_bus_message_is_method_error(reply, NULL) ||
         sd_bus_message_enter_container(reply, 'a', "o") < 0)
@@ -86,7 +86,7 @@ static int on_listed(sd_bus_message *reply, void *userdata, sd_bus_error *error)
 /* The supplies come first and the state last, so that the two always belong together. */
 static void ask(struct presence *presence)
 {
-    struct call list = {UPOWER_PATH, UPOWER_NAME, "EnumerateDevices", on_listed, presence};
+    struct request list = {UPOWER_PATH, UPOWER_NAME, "EnumerateDevices", on_listed, presence};
 
     forget_calls(presence->battery);
     peer_call(&presence->battery->upower, &presence->battery->list_slot, list, "");

@@ -25,7 +25,7 @@ static int on_granted(sd_bus_message *reply, void *userdata, sd_bus_error *error
 
 static void take(struct inhibitor *inhibitor)
 {
-    struct call inhibit = {LOGIND_PATH, LOGIND_MANAGER, "Inhibit", on_granted, inhibitor};
+    struct request inhibit = {LOGIND_PATH, LOGIND_MANAGER, "Inhibit", on_granted, inhibitor};
 
     if (inhibitor->wanted && inhibitor->logind.owner)
         peer_call(&inhibitor->logind, &inhibitor->slot, inhibit, "ssss", inhibitor->what,

@@ -82,7 +82,7 @@ static int on_login_read(sd_bus_message *reply, void *userdata, sd_bus_error *er
 static void ask_about(struct login *login)
 {
     peer_get_all(&login->presence->logins->logind, &login->slot,
-                 (struct call){login->path, LOGIND_SESSION, NULL, on_login_read, login});
+                 (struct request){login->path, LOGIND_SESSION, NULL, on_login_read, login});
 }
 
 static struct login *find_by_path(const struct logins *logins, const char *path)
@@ -150,7 +150,7 @@ static void on_logind_moved(void *userdata)
 {
     struct presence *presence = userdata;
     struct logins *logins = presence->logins;
-    struct call list = {LOGIND_PATH, LOGIND_MANAGER, "ListSessions", on_listed, presence};
+    struct request list = {LOGIND_PATH, LOGIND_MANAGER, "ListSessions", on_listed, presence};
 
     if (logins->logind.owner)
         peer_call(&logins->logind, &logins->list_slot, list, "");

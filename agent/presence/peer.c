@@ -76,7 +76,7 @@ void peer_stop(struct peer *peer)
     text_replace(&peer->owner, NULL);
 }
 
-void peer_call(const struct peer *peer, sd_bus_slot **slot, struct call call, const char *types,
+void peer_call(const struct peer *peer, sd_bus_slot **slot, struct request call, const char *types,
                ...)
 {
     va_list args;
@@ -91,7 +91,7 @@ void peer_call(const struct peer *peer, sd_bus_slot **slot, struct call call, co
         log_warning("Cannot call %s of %s: %s", call.member, peer->name, strerror(-r));
 }
 
-void peer_get_all(const struct peer *peer, sd_bus_slot **slot, struct call call)
+void peer_get_all(const struct peer *peer, sd_bus_slot **slot, struct request call)
 {
     const char *interface = call.interface;
 

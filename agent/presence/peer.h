@@ -24,17 +24,17 @@ struct peer {
 int peer_start(struct peer *peer);
 void peer_stop(struct peer *peer);
 
-struct call {
+struct request {
     const char *path, *interface, *member;
     sd_bus_message_handler_t answered; /* must return 0 */
     void *userdata;
 };
 
 /* Calls a method, in place of any call that still waits in *slot. */
-void peer_call(const struct peer *peer, sd_bus_slot **slot, struct call call, const char *types,
+void peer_call(const struct peer *peer, sd_bus_slot **slot, struct request call, const char *types,
                ...);
 /* Asks for all properties of call.interface. */
-void peer_get_all(const struct peer *peer, sd_bus_slot **slot, struct call call);
+void peer_get_all(const struct peer *peer, sd_bus_slot **slot, struct request call);
 
 struct property {
     const char *name;

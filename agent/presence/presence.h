@@ -47,6 +47,8 @@ int presence_add_reporter(struct presence *presence, const char *sender, uid_t u
 bool presence_has_reporter(const struct presence *presence, const char *sender);
 void presence_report(struct presence *presence, const char *sender, bool active, usec_t idle,
                      bool screen_held);
+/* The value of a reporter's GetDoorbell call, for the caller to close. -ENOENT if it is none. */
+int presence_make_doorbell(struct presence *presence, const char *sender);
 
 /* For power.stay_awake: whether the node holds jobs, paused ones too. */
 void presence_set_jobs(struct presence *presence, bool any);

@@ -1,5 +1,6 @@
 /* What each login's slurm-yield-idle has reported. */
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/queue.h>
 
 #include "agent/presence/logins.h"
@@ -17,7 +18,8 @@ struct reporter {
     struct peer peer;
     char *sender;
     uid_t uid;
-    char *session; /* logind's id, or NULL for a process outside any login */
+    char *session;             /* logind's id, or NULL for a process outside any login */
+    sd_event_source *doorbell; /* on only while it has said that there is no input */
     struct activity said_input;
     bool said_held;
     struct activity input, screen; /* what counts of that */
@@ -41,6 +43,7 @@ static struct reporter *find(const struct presence *presence, const char *sender
 static void reporter_free(struct reporter *reporter)
 {
     peer_stop(&reporter->peer);
+    sd_event_source_unref(reporter->doorbell);
     free(reporter->sender);
     free(reporter->session);
     free(reporter);
@@ -101,6 +104,57 @@ bool presence_has_reporter(const struct presence *presence, const char *sender)
     return find(presence, sender) != NULL;
 }
 
+/* Comes after the hand-back. A ring that is left in the pipe would later pass for new input. */
+static void reset_doorbell(struct reporter *reporter)
+{
+    bool active = reporter->said_input.ongoing;
+    char rings[64];
+
+    if (!reporter->doorbell)
+        return;
+    if (active && read(sd_event_source_get_io_fd(reporter->doorbell), rings, sizeof rings) == 0)
+        reporter->doorbell = sd_event_source_unref(reporter->doorbell);
+    else
+        sd_event_source_set_enabled(reporter->doorbell, active ? SD_EVENT_OFF : SD_EVENT_ON);
+}
+
+static int on_ring(sd_event_source *source, int fd, uint32_t events, void *userdata)
+{
+    struct reporter *reporter = userdata;
+
+    if (!(events & EPOLLIN)) {
+        reporter->doorbell = sd_event_source_unref(reporter->doorbell);
+        return 0;
+    }
+    reporter->said_input = (struct activity){true, clock_usec(CLOCK_MONOTONIC)};
+    presence_update(reporter->presence);
+    reset_doorbell(reporter);
+    return 0;
+}
+
+int presence_make_doorbell(struct presence *presence, const char *sender)
+{
+    struct reporter *reporter = find(presence, sender);
+    int ends[2];
+
+    if (!reporter)
+        return -ENOENT;
+    if (pipe2(ends, O_CLOEXEC | O_NONBLOCK) < 0)
+        return -errno;
+    reporter->doorbell = sd_event_source_unref(reporter->doorbell);
+    int r =
+        sd_event_add_io(presence->event, &reporter->doorbell, ends[0], EPOLLIN, on_ring, reporter);
+    if (r < 0) {
+        close(ends[0]);
+        close(ends[1]);
+        return r;
+    }
+    sd_event_source_set_io_fd_own(reporter->doorbell, true);
+    sd_event_source_set_priority(reporter->doorbell, SD_EVENT_PRIORITY_IMPORTANT);
+    reset_doorbell(reporter);
+    return ends[1];
+}
+
 void presence_report(struct presence *presence, const char *sender, bool active, usec_t idle,
                      bool screen_held)
 {
@@ -112,6 +166,7 @@ void presence_report(struct presence *presence, const char *sender, bool active,
     reporter->said_input = (struct activity){active, idle < now ? now - idle : 1};
     reporter->said_held = screen_held;
     presence_update(presence);
+    reset_doorbell(reporter);
 }
 
 bool reporters_watch(const struct presence *presence, const struct login *login)
