@@ -88,16 +88,35 @@ json_t *name_members(const json_t *structs, const char *const names[])
     return objects;
 }
 
-sd_bus *system_bus(char **error)
+/* sd_bus_call() would wait for a hung bus beyond its own timeout. */
+static sd_bus *connect_by(int (*open_bus)(sd_bus **), usec_t deadline, char **error)
 {
     sd_bus *bus = NULL;
-    int r = sd_bus_open_system(&bus);
+    int r = open_bus(&bus);
 
-    if (r < 0)
-        explain(error, "cannot reach the system bus, and so not the agent: %s", strerror(-r));
-    return bus;
+    while (r >= 0 && sd_bus_is_ready(bus) <= 0) {
+        usec_t now = clock_usec(CLOCK_MONOTONIC);
+
+        r = now < deadline ? sd_bus_process(bus, NULL) : -ETIMEDOUT;
+        if (r == 0)
+            r = sd_bus_wait(bus, deadline - now);
+    }
+    if (r >= 0)
+        return bus;
+    explain(error, "the system bus cannot be reached (%s)", strerror(-r));
+    return sd_bus_close_unref(bus);
 }
 
+static sd_bus_message *request_new(sd_bus *bus, const struct method *method)
+{
+    sd_bus_message *request = NULL;
+
+    sd_bus_message_new_method_call(bus, &request, method->peer, method->path, method->interface,
+                                   method->name);
+    return must(request);
+}
+
+/* Explains a failure unless the peer has refused; its own words are then in `fault`. */
 static json_t *exchange(sd_bus_message *request, usec_t timeout, sd_bus_error *fault, char **error)
 {
     AUTO_MESSAGE sd_bus_message *reply = NULL;
@@ -108,53 +127,60 @@ static json_t *exchange(sd_bus_message *request, usec_t timeout, sd_bus_error *f
         explain(error, "the agent is not running");
     else if (sd_bus_error_has_names(fault, SD_BUS_ERROR_TIMEOUT, SD_BUS_ERROR_NO_REPLY))
         explain(error, "the agent does not answer");
-    else
-        explain(error, "%s", fault->message ? fault->message : fault->name);
     return NULL;
 }
 
-static sd_bus_message *request_new(sd_bus *bus, const char *interface, const char *method)
+static const char *words_of(const sd_bus_error *fault)
 {
-    sd_bus_message *request = NULL;
-
-    sd_bus_message_new_method_call(bus, &request, AGENT_BUS_NAME, AGENT_PATH, interface, method);
-    return must(request);
+    return fault->message ? fault->message : fault->name;
 }
 
-static json_t *get_all(sd_bus *bus, usec_t timeout, sd_bus_error *fault, char **error)
+json_t *bus_ask(int (*open_bus)(sd_bus **), const struct method *method, const char *argument,
+                usec_t timeout, char **error)
 {
-    AUTO_MESSAGE sd_bus_message *request =
-        request_new(bus, "org.freedesktop.DBus.Properties", "GetAll");
+    CLEANUP(sd_bus_error_free) sd_bus_error fault = SD_BUS_ERROR_NULL;
+    usec_t deadline = clock_usec(CLOCK_MONOTONIC) + timeout;
+    AUTO_BUS sd_bus *bus = connect_by(open_bus, deadline, error);
 
-    sd_bus_message_append(request, "s", AGENT_INTERFACE);
-    json_auto_t *results = exchange(request, timeout, fault, error);
+    if (!bus)
+        return NULL;
+    AUTO_MESSAGE sd_bus_message *request = request_new(bus, method);
+    usec_t now = clock_usec(CLOCK_MONOTONIC);
+
+    sd_bus_message_append(request, "s", argument);
+    json_t *results = exchange(request, now < deadline ? deadline - now : 1, &fault, error);
+    if (!results && error && !*error)
+        explain(error, "%s", words_of(&fault));
+    return results;
+}
+
+json_t *agent_read(usec_t timeout, char **error)
+{
+    static const struct method get_all = {AGENT_BUS_NAME, AGENT_PATH,
+                                          "org.freedesktop.DBus.Properties", "GetAll"};
+    json_auto_t *results = bus_ask(sd_bus_open_system, &get_all, AGENT_INTERFACE, timeout, error);
+
     return json_incref(json_array_get(results, 0));
 }
 
-json_t *bus_properties(sd_bus *bus, usec_t timeout, char **error)
+static void say_unreachable(const char *error)
 {
-    CLEANUP(sd_bus_error_free) sd_bus_error fault = SD_BUS_ERROR_NULL;
-
-    return get_all(bus, timeout, &fault, error);
-}
-
-static json_t *report(json_t *answer, const sd_bus_error *fault, const char *error)
-{
-    bool agents_words = fault->message && error && streq(error, fault->message);
-
-    if (!answer)
-        failure("%s%s", error, agents_words ? "" : "; \"syield doctor\" tells more");
-    return answer;
+    failure("%s; \"syield doctor\" tells more", error);
 }
 
 json_t *agent_properties(void)
 {
-    CLEANUP(sd_bus_error_free) sd_bus_error fault = SD_BUS_ERROR_NULL;
     AUTO_FREE char *error = NULL;
-    AUTO_BUS sd_bus *bus = system_bus(&error);
-    json_t *properties = bus ? get_all(bus, READ_TIMEOUT, &fault, &error) : NULL;
+    json_t *properties = agent_read(READ_TIMEOUT, &error);
 
-    return report(properties, &fault, error);
+    if (!properties)
+        say_unreachable(error);
+    return properties;
+}
+
+static sd_bus_message *agent_request(sd_bus *bus, const char *name)
+{
+    return request_new(bus, &(struct method){AGENT_BUS_NAME, AGENT_PATH, AGENT_INTERFACE, name});
 }
 
 /* Over ssh or on a console there is no dialog to ask for the password. This lives until we end. */
@@ -186,8 +212,8 @@ static json_t *call(sd_bus_message *request)
     /* Only a second try waits for a person, so that a hung agent does not hold us for minutes. */
     if (sd_bus_error_has_names(&fault, SD_BUS_ERROR_ACCESS_DENIED,
                                SD_BUS_ERROR_INTERACTIVE_AUTHORIZATION_REQUIRED)) {
-        AUTO_MESSAGE sd_bus_message *again = request_new(
-            sd_bus_message_get_bus(request), AGENT_INTERFACE, sd_bus_message_get_member(request));
+        AUTO_MESSAGE sd_bus_message *again =
+            agent_request(sd_bus_message_get_bus(request), sd_bus_message_get_member(request));
 
         sd_bus_message_rewind(request, true);
         sd_bus_message_copy(again, request, true);
@@ -196,16 +222,21 @@ static json_t *call(sd_bus_message *request)
         start_password_prompt();
         results = exchange(again, PASSWORD_TIMEOUT, &fault, &error);
     }
-    return report(results, &fault, error);
+    if (error)
+        say_unreachable(error);
+    else if (!results)
+        failure("%s", words_of(&fault));
+    return results;
 }
 
 static sd_bus *connect_or_say(void)
 {
     AUTO_FREE char *error = NULL;
-    sd_bus *bus = system_bus(&error);
+    sd_bus *bus =
+        connect_by(sd_bus_open_system, clock_usec(CLOCK_MONOTONIC) + READ_TIMEOUT, &error);
 
     if (!bus)
-        failure("%s", error);
+        say_unreachable(error);
     return bus;
 }
 
@@ -216,7 +247,7 @@ json_t *agent_call(const char *method, const char *types, ...)
 
     if (!bus)
         return NULL;
-    AUTO_MESSAGE sd_bus_message *request = request_new(bus, AGENT_INTERFACE, method);
+    AUTO_MESSAGE sd_bus_message *request = agent_request(bus, method);
     va_start(args, types);
     int r = sd_bus_message_appendv(request, types, args);
     va_end(args);
@@ -233,7 +264,7 @@ json_t *agent_call_with_ids(const char *method, const uint32_t *ids, size_t coun
 
     if (!bus)
         return NULL;
-    AUTO_MESSAGE sd_bus_message *request = request_new(bus, AGENT_INTERFACE, method);
+    AUTO_MESSAGE sd_bus_message *request = agent_request(bus, method);
     sd_bus_message_append_array(request, 'u', ids, count * sizeof *ids);
     return call(request);
 }

@@ -5,11 +5,19 @@
 #include <jansson.h>
 #include <systemd/sd-bus.h>
 
+#include "common/slurm/protocol.h"
 #include "common/time/clock.h"
 
-/* Both give NULL, with a message for people in *error, if they fail. */
-sd_bus *system_bus(char **error);
-json_t *bus_properties(sd_bus *bus, usec_t timeout, char **error);
+struct method {
+    const char *peer, *path, *interface, *name;
+};
+
+/* Both give NULL if they fail, and then say in *error what that means for reaching the agent. The
+ * first gives the results of any method that takes one string; the second, the agent's properties.
+ */
+json_t *bus_ask(int (*open_bus)(sd_bus **), const struct method *method, const char *argument,
+                usec_t timeout, char **error);
+json_t *agent_read(usec_t timeout, char **error);
 /* What is left of a message, as an array. */
 json_t *message_to_json(sd_bus_message *message);
 
@@ -19,15 +27,11 @@ json_t *agent_properties(void);
 json_t *agent_call(const char *method, const char *types, ...);
 json_t *agent_call_with_ids(const char *method, const uint32_t *ids, size_t count);
 
-/* Members that are missing read as empty, 0 or false. */
+/* Empty for what is missing or no text. */
 static inline const char *text_of(const json_t *value)
 {
     return json_is_string(value) ? json_string_value(value) : "";
 }
-
-#define TEXT(object, key) text_of(json_object_get(object, key))
-#define NUMBER(object, key) json_integer_value(json_object_get(object, key))
-#define FLAG(object, key) json_is_true(json_object_get(object, key))
 
 /* Names the members of each struct in an array; `names` ends with NULL. */
 json_t *name_members(const json_t *structs, const char *const names[]);

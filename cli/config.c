@@ -26,7 +26,7 @@ static int print_setting(const char *typed)
     const json_t *setting = json_object_get(settings, name);
 
     if (setting)
-        say(NULL, "%s = %s  (%s)", name, TEXT(setting, "value"), TEXT(setting, "origin"));
+        say(NULL, "%s = %s  (%s)", name, json_text(setting, "value"), json_text(setting, "origin"));
     return settings ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
@@ -64,9 +64,9 @@ int command_config(const struct options *options)
 
     struct libscols_table *table = table_new(columns, LENGTH(columns));
     json_object_foreach (settings, name, setting)
-        table_add(table, streq(TEXT(setting, "origin"), "default") ? NULL : BOLD,
-                  (char *[]){text_copy(name), text_copy(TEXT(setting, "origin")),
-                             text_copy(TEXT(setting, "value"))});
+        table_add(table, streq(json_text(setting, "origin"), "default") ? NULL : BOLD,
+                  (char *[]){text_copy(name), text_copy(json_text(setting, "origin")),
+                             text_copy(json_text(setting, "value"))});
     table_finish(table, false);
     return EXIT_SUCCESS;
 }

@@ -11,7 +11,7 @@ static json_t *find_job(const json_t *jobs, json_int_t id)
     size_t i = 0;
 
     json_array_foreach (jobs, i, job)
-        if (NUMBER(job, "id") == id)
+        if (json_number_at(job, "id") == id)
             return job;
     return NULL;
 }
@@ -37,7 +37,8 @@ static int choose(const struct options *options, json_t *chosen)
             json_array_append(chosen, find_job(jobs, ids[i]));
     }
     json_array_foreach (jobs, i, job)
-        if (options->word_count == 0 && !FLAG(job, "own") && !streq(TEXT(job, "state"), "ending"))
+        if (options->word_count == 0 && !json_flag(job, "own") &&
+            !streq(json_text(job, "state"), "ending"))
             json_array_append(chosen, job);
     return EXIT_SUCCESS;
 }
@@ -52,14 +53,14 @@ static void print_loss(const json_t *chosen)
     print_jobs(chosen);
     putchar('\n');
     json_array_foreach (chosen, i, job) {
-        json_int_t id = NUMBER(job, "id");
+        json_int_t id = json_number_at(job, "id");
 
-        if (!*TEXT(job, "user"))
+        if (!*json_text(job, "user"))
             say(NULL, "Slurm has not yet said how long job %lld has run.", id);
-        else if (!FLAG(job, "requeueable"))
+        else if (!json_flag(job, "requeueable"))
             say(NULL, "Job %lld cannot be requeued, and will stay.", id);
         else
-            seconds += NUMBER(job, "run_time");
+            seconds += json_number_at(job, "run_time");
     }
 
     AUTO_FREE char *lost = seconds_words(seconds);
@@ -86,7 +87,7 @@ static int eject(const json_t *chosen)
     const json_t *item = NULL;
 
     json_array_foreach (chosen, i, item)
-        ids[i] = (uint32_t)NUMBER(item, "id");
+        ids[i] = (uint32_t)json_number_at(item, "id");
 
     json_auto_t *results = agent_call_with_ids("Eject", ids, count);
     const json_t *kept = json_array_get(results, 0);

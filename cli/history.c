@@ -34,21 +34,21 @@ static char *causes_words(const json_t *period)
 
     for (size_t i = 0; i < MIN(json_array_size(causes), NAMED_CAUSES); i++) {
         const json_t *cause = json_array_get(causes, i);
-        AUTO_FREE char *length = seconds_words(NUMBER(cause, "seconds"));
+        AUTO_FREE char *length = seconds_words(json_number_at(cause, "seconds"));
 
         text_append(&text, "%s%s %s", i ? ", " : "",
-                    reason_label(TEXT(cause, "reason"), TEXT(cause, "detail")), length);
+                    reason_label(json_text(cause, "reason"), json_text(cause, "detail")), length);
     }
     return text;
 }
 
 static void print_period(const char *title, const json_t *period)
 {
-    AUTO_FREE char *lent = seconds_words(NUMBER(period, "lent_seconds"));
-    AUTO_FREE char *given = hours_words(NUMBER(period, "core_seconds"));
+    AUTO_FREE char *lent = seconds_words(json_number_at(period, "lent_seconds"));
+    AUTO_FREE char *given = hours_words(json_number_at(period, "core_seconds"));
     AUTO_FREE char *causes = causes_words(period);
 
-    if (!*causes && NUMBER(period, "lent_seconds") == 0) {
+    if (!*causes && json_number_at(period, "lent_seconds") == 0) {
         say(NULL, "%s: no record, as the machine or the agent was off.", title);
         return;
     }
@@ -69,24 +69,23 @@ static void print_days(const json_t *days)
 
     json_array_foreach (days, i, day)
         table_add(table, NULL,
-                  (char *[]){date_words(NUMBER(day, "from"), false),
-                             seconds_words(NUMBER(day, "lent_seconds")),
-                             hours_words(NUMBER(day, "core_seconds")), causes_words(day)});
+                  (char *[]){date_words(json_number_at(day, "from"), false),
+                             seconds_words(json_number_at(day, "lent_seconds")),
+                             hours_words(json_number_at(day, "core_seconds")), causes_words(day)});
     table_finish(table, true);
 }
 
 static void print_users(const json_t *users)
 {
-    static const struct column columns[] = {{"USER", SCOLS_FL_TRUNC},
-                                            {"CORE-HOURS", SCOLS_FL_RIGHT}};
+    static const struct column columns[] = {{"USER"}, {"CORE-HOURS", SCOLS_FL_RIGHT}};
     struct libscols_table *table = table_new(columns, LENGTH(columns));
     const json_t *use = NULL;
     size_t i = 0;
 
     json_array_foreach (users, i, use)
-        table_add(
-            table, NULL,
-            (char *[]){text_copy(TEXT(use, "user")), hours_words(NUMBER(use, "core_seconds"))});
+        table_add(table, NULL,
+                  (char *[]){text_copy(json_text(use, "user")),
+                             hours_words(json_number_at(use, "core_seconds"))});
     table_finish(table, true);
 }
 
@@ -97,17 +96,14 @@ static char *users_words(const json_t *span)
     size_t i = 0;
 
     json_array_foreach (json_object_get(span, "users"), i, use)
-        text_append(&text, "%s%s", i ? ", " : "", TEXT(use, "user"));
+        text_append(&text, "%s%s", i ? ", " : "", json_text(use, "user"));
     return text;
 }
 
 static void print_spans(const json_t *spans, size_t most)
 {
-    static const struct column columns[] = {{"FROM"},
-                                            {"FOR", SCOLS_FL_RIGHT},
-                                            {"STATE"},
-                                            {"WHY", SCOLS_FL_TRUNC},
-                                            {"JOBS OF", SCOLS_FL_TRUNC}};
+    static const struct column columns[] = {
+        {"FROM"}, {"FOR", SCOLS_FL_RIGHT}, {"STATE"}, {"WHY"}, {"JOBS OF", SCOLS_FL_TRUNC}};
     struct libscols_table *table = table_new(columns, LENGTH(columns));
     size_t count = json_array_size(spans);
 
@@ -115,11 +111,12 @@ static void print_spans(const json_t *spans, size_t most)
         const json_t *span = json_array_get(spans, i);
 
         table_add(table, NULL,
-                  (char *[]){date_words(NUMBER(span, "from"), true),
-                             seconds_words(NUMBER(span, "until") - NUMBER(span, "from")),
-                             text_copy(TEXT(span, "state")),
-                             text_copy(reason_label(TEXT(span, "reason"), TEXT(span, "detail"))),
-                             users_words(span)});
+                  (char *[]){
+                      date_words(json_number_at(span, "from"), true),
+                      seconds_words(json_number_at(span, "until") - json_number_at(span, "from")),
+                      text_copy(json_text(span, "state")),
+                      text_copy(reason_label(json_text(span, "reason"), json_text(span, "detail"))),
+                      users_words(span)});
     }
     table_finish(table, true);
     if (count > most)

@@ -51,6 +51,8 @@ static const struct command {
     {"history", command_history, BIT(LAST) | BIT(ALL) | BIT(JSON), 0, 0,
      "[--last SPAN] [--all] [--json]", "Show when the machine was lent, to whom, and why not",
      "  syield history --last 4 weeks\n  syield history --all    list every change\n"},
+    {"doctor", command_doctor, BIT(JSON), 0, 0, "[--json]",
+     "Check that everything works, and say how to mend what does not", "  syield doctor\n"},
 };
 
 static const char time_help[] =

@@ -1,10 +1,13 @@
-cli_sources = files(
-  'agent.c', 'choice.c', 'config.c', 'eject.c', 'history.c', 'main.c', 'options.c', 'output.c',
-  'reserve.c', 'status.c', 'summary.c', 'words.c',
-)
+cli_deps = [slurm_client, dependency('smartcols')]
+cli_lib = static_library('cli',
+  files(
+    'agent.c', 'choice.c', 'config.c', 'doctor-desktop.c', 'doctor-slurm.c', 'doctor.c', 'eject.c',
+    'history.c', 'options.c', 'output.c', 'reserve.c', 'status.c', 'summary.c', 'words.c',
+  ),
+  dependencies: cli_deps)
+cli = declare_dependency(link_with: cli_lib, dependencies: cli_deps)
 
-syield = executable('syield', cli_sources,
-  dependencies: [common, libsystemd, jansson, dependency('smartcols')], install: true)
+executable('syield', 'main.c', dependencies: cli, install: true)
 
 install_data('completion/syield.bash', rename: 'syield',
              install_dir: datadir / 'bash-completion' / 'completions')

@@ -1,6 +1,6 @@
 #include "cli/output.h"
 
-#include <stdarg.h>
+#include <sys/ioctl.h>
 
 #include "cli/options.h"
 
@@ -12,7 +12,7 @@ static bool wants_colour(void)
            !streq(terminal, "dumb");
 }
 
-PRINTF(1, 0) static char *clean_format(const char *format, va_list args)
+char *clean_format(const char *format, va_list args)
 {
     AUTO_FREE char *text = NULL;
 
@@ -30,6 +30,29 @@ void say(const char *colour, const char *format, ...)
         printf("%s%s\033[0m\n", colour, line);
     else
         puts(line);
+}
+
+void say_wrapped(const char *colour, const char *margin, const char *text)
+{
+    struct winsize terminal = {0};
+    size_t indent = strlen(margin);
+
+    ioctl(STDOUT_FILENO, TIOCGWINSZ, &terminal);
+    size_t room = terminal.ws_col > indent ? terminal.ws_col - indent : SIZE_MAX;
+    do {
+        size_t length = strcspn(text, " ");
+
+        while (text[length]) {
+            size_t longer = length + 1 + strcspn(text + length + 1, " ");
+
+            if (longer > room)
+                break;
+            length = longer;
+        }
+        say(colour, "%-*s%.*s", (int)indent, margin, (int)length, text);
+        text += length + strspn(text + length, " ");
+        margin = "";
+    } while (*text);
 }
 
 int failure(const char *format, ...)

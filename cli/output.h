@@ -3,6 +3,7 @@
 
 #include <jansson.h>
 #include <libsmartcols.h>
+#include <stdarg.h>
 
 #include "common/util.h"
 
@@ -11,8 +12,11 @@
 #define GREEN "\033[32m"
 #define YELLOW "\033[33m"
 
+char *clean_format(const char *format, va_list args) PRINTF(1, 0);
 /* A line on standard output. colour may be NULL, and is used only where it is wanted. */
 void say(const char *colour, const char *format, ...) PRINTF(2, 3);
+/* The same, with the text broken between words to fit the terminal, to the right of `margin`. */
+void say_wrapped(const char *colour, const char *margin, const char *text);
 /* Both write a line on standard error, and return the exit code. */
 int failure(const char *format, ...) PRINTF(1, 2);
 int usage_error(const char *format, ...) PRINTF(1, 2);

@@ -48,9 +48,9 @@ static int confirm(json_int_t id, bool mine)
 
     /* As the agent took it, since it may have cut it short. */
     json_array_foreach (json_object_get(status, "reservations"), i, item)
-        if (NUMBER(item, "id") == id) {
-            AUTO_FREE char *from = moment_words(NUMBER(item, "from"));
-            AUTO_FREE char *until = moment_words(NUMBER(item, "until"));
+        if (json_number_at(item, "id") == id) {
+            AUTO_FREE char *from = moment_words(json_number_at(item, "from"));
+            AUTO_FREE char *until = moment_words(json_number_at(item, "until"));
 
             say(BOLD, "Reserved from %s until %s.", from, until);
             say(NULL, "To undo it: syield reserve --cancel %lld", id);

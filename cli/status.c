@@ -18,12 +18,12 @@ static json_t *jobs_at(const json_t *listed, time_t now)
     size_t i = 0;
 
     json_array_foreach (jobs, i, job) {
-        json_int_t since = NUMBER(job, "running_since");
+        json_int_t since = json_number_at(job, "running_since");
 
         json_object_set_new(
             job, "run_time",
-            json_integer(NUMBER(job, "run_time") + (since ? MAX(now - since, 0) : 0)));
-        json_object_set_new(job, "time_limit", null_if_zero(NUMBER(job, "time_limit")));
+            json_integer(json_number_at(job, "run_time") + (since ? MAX(now - since, 0) : 0)));
+        json_object_set_new(job, "time_limit", null_if_zero(json_number_at(job, "time_limit")));
         json_object_del(job, "running_since");
     }
     return jobs;
@@ -38,13 +38,14 @@ json_t *status_fetch(void)
     if (!agent)
         return NULL;
 
-    time_t now = clock_now().wall, idle_since = NUMBER(agent, "IdleSince");
+    time_t now = clock_now().wall, idle_since = json_number_at(agent, "IdleSince");
     const json_t *choice = json_object_get(agent, "Choice");
-    return must(json_pack("{ss ss ss ss so sI s{ss so so} so so so}", "node", TEXT(agent, "Node"),
-                          "state", TEXT(agent, "State"), "reason", TEXT(agent, "Reason"), "detail",
-                          TEXT(agent, "Detail"), "until", null_if_zero(NUMBER(agent, "Until")),
-                          "idle_seconds", (json_int_t)(idle_since ? MAX(now - idle_since, 0) : 0),
-                          "choice", "name", text_of(json_array_get(choice, 0)), "since",
+    return must(json_pack("{ss ss ss ss so sI s{ss so so} so so so}", "node",
+                          json_text(agent, "Node"), "state", json_text(agent, "State"), "reason",
+                          json_text(agent, "Reason"), "detail", json_text(agent, "Detail"), "until",
+                          null_if_zero(json_number_at(agent, "Until")), "idle_seconds",
+                          (json_int_t)(idle_since ? MAX(now - idle_since, 0) : 0), "choice", "name",
+                          text_of(json_array_get(choice, 0)), "since",
                           null_if_zero(json_integer_value(json_array_get(choice, 1))), "until",
                           null_if_zero(json_integer_value(json_array_get(choice, 2))), "jobs",
                           jobs_at(json_object_get(agent, "Jobs"), now), "reservations",
@@ -54,9 +55,10 @@ json_t *status_fetch(void)
 
 void print_headline(const json_t *status)
 {
-    const char *state = TEXT(status, "state"), *reason = TEXT(status, "reason");
-    AUTO_FREE char *why = reason_sentence(reason, TEXT(status, "detail"));
-    AUTO_FREE char *end = NUMBER(status, "until") ? moment_words(NUMBER(status, "until")) : NULL;
+    const char *state = json_text(status, "state"), *reason = json_text(status, "reason");
+    AUTO_FREE char *why = reason_sentence(reason, json_text(status, "detail"));
+    AUTO_FREE char *end =
+        json_number_at(status, "until") ? moment_words(json_number_at(status, "until")) : NULL;
 
     if (!end && streq(reason, "choice"))
         end = text_copy(streq(state, "lending") ? "the owner next returns" : "\"syield auto\"");
@@ -67,28 +69,35 @@ void print_headline(const json_t *status)
 void print_jobs(const json_t *jobs)
 {
     static const struct column columns[] = {
-        {"JOB", SCOLS_FL_RIGHT},   {"USER", SCOLS_FL_TRUNC},   {"STATE"},
-        {"CORES", SCOLS_FL_RIGHT}, {"MEMORY", SCOLS_FL_RIGHT}, {"GPUS", SCOLS_FL_RIGHT},
-        {"RAN", SCOLS_FL_RIGHT},   {"LEFT", SCOLS_FL_RIGHT},   {"NAME", SCOLS_FL_TRUNC},
+        {"JOB", SCOLS_FL_RIGHT},
+        {"USER"},
+        {"STATE"},
+        {"CORES", SCOLS_FL_RIGHT},
+        {"MEMORY", SCOLS_FL_RIGHT},
+        {"GPUS", SCOLS_FL_RIGHT},
+        {"RAN", SCOLS_FL_RIGHT},
+        {"LEFT", SCOLS_FL_RIGHT},
+        {"NAME", SCOLS_FL_TRUNC},
     };
     struct libscols_table *table = table_new(columns, LENGTH(columns));
     const json_t *job = NULL;
     size_t i = 0;
 
     json_array_foreach (jobs, i, job) {
-        json_int_t ran = NUMBER(job, "run_time"), limit = NUMBER(job, "time_limit");
+        json_int_t ran = json_number_at(job, "run_time"), limit = json_number_at(job, "time_limit");
 
         table_add(table, NULL,
                   (char *[]){
-                      text_format("%lld", NUMBER(job, "id")),
-                      text_copy(TEXT(job, "user")),
-                      text_copy(TEXT(job, "state")),
-                      text_format("%lld", NUMBER(job, "cores")),
-                      NUMBER(job, "memory") ? bytes_words(NUMBER(job, "memory")) : text_copy("-"),
-                      text_format("%lld", NUMBER(job, "gpus")),
+                      text_format("%lld", json_number_at(job, "id")),
+                      text_copy(json_text(job, "user")),
+                      text_copy(json_text(job, "state")),
+                      text_format("%lld", json_number_at(job, "cores")),
+                      json_number_at(job, "memory") ? bytes_words(json_number_at(job, "memory"))
+                                                    : text_copy("-"),
+                      text_format("%lld", json_number_at(job, "gpus")),
                       seconds_words(ran),
                       limit ? seconds_words(limit - ran) : text_copy("-"),
-                      text_copy(TEXT(job, "name")),
+                      text_copy(json_text(job, "name")),
                   });
     }
     table_finish(table, true);
@@ -105,11 +114,11 @@ void print_reservations(const json_t *reservations, bool blank_line_before)
     json_array_foreach (reservations, i, item)
         table_add(table, NULL,
                   (char *[]){
-                      text_format("%lld", NUMBER(item, "id")),
-                      moment_words(NUMBER(item, "from")),
-                      moment_words(NUMBER(item, "until")),
-                      text_format("%s%s", FLAG(item, "eject") ? "ejected" : "paused",
-                                  FLAG(item, "mine") ? ", but for the owner's" : ""),
+                      text_format("%lld", json_number_at(item, "id")),
+                      moment_words(json_number_at(item, "from")),
+                      moment_words(json_number_at(item, "until")),
+                      text_format("%s%s", json_flag(item, "eject") ? "ejected" : "paused",
+                                  json_flag(item, "mine") ? ", but for the owner's" : ""),
                   });
     table_finish(table, blank_line_before);
 }
@@ -120,7 +129,7 @@ static void print_problems(const json_t *status)
     size_t i = 0;
 
     json_array_foreach (json_object_get(status, "problems"), i, problem)
-        say(RED, "Problem: %s", TEXT(problem, "message"));
+        say(RED, "Problem: %s", json_text(problem, "message"));
     if (i > 0)
         say(NULL, "\"syield doctor\" says how to mend it.");
 }
@@ -148,13 +157,13 @@ int command_status(const struct options *options)
     }
 
     const json_t *jobs = json_object_get(status, "jobs");
-    const char *node = TEXT(status, "node");
-    AUTO_FREE char *idle = seconds_words(NUMBER(status, "idle_seconds"));
+    const char *node = json_text(status, "node");
+    AUTO_FREE char *idle = seconds_words(json_number_at(status, "idle_seconds"));
 
     print_headline(status);
     say(NULL, "Node %s, %s%s, with %zu job%s.", *node ? node : "unknown",
-        NUMBER(status, "idle_seconds") ? "idle for " : "in use",
-        NUMBER(status, "idle_seconds") ? idle : "", json_array_size(jobs),
+        json_number_at(status, "idle_seconds") ? "idle for " : "in use",
+        json_number_at(status, "idle_seconds") ? idle : "", json_array_size(jobs),
         plural(json_array_size(jobs)));
     print_problems(status);
     print_jobs(jobs);

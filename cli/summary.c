@@ -11,7 +11,7 @@
 
 static void add_to(json_t *object, const char *key, json_int_t amount)
 {
-    json_object_set_new(object, key, json_integer(NUMBER(object, key) + amount));
+    json_object_set_new(object, key, json_integer(json_number_at(object, key) + amount));
 }
 
 /* Adds to the row that equals `row` but for `key`, and keeps the largest first. */
@@ -28,7 +28,7 @@ static void tally(json_t *rows, json_t *row, const char *key, json_int_t amount)
         json_object_del(row, key);
     }
     add_to(row, key, amount);
-    while (at > 0 && NUMBER(json_array_get(rows, at - 1), key) < NUMBER(row, key))
+    while (at > 0 && json_number_at(json_array_get(rows, at - 1), key) < json_number_at(row, key))
         at--;
     json_array_insert_new(rows, at, row);
 }
@@ -43,9 +43,10 @@ static json_t *period_new(time_t from, time_t until)
 /* Counts the part of the span that lies in the period. */
 static void period_add(json_t *period, const json_t *span)
 {
-    json_int_t from = NUMBER(span, "from"), until = NUMBER(span, "until");
-    json_int_t inside = MIN(until, NUMBER(period, "until")) - MAX(from, NUMBER(period, "from"));
-    const char *state = TEXT(span, "state");
+    json_int_t from = json_number_at(span, "from"), until = json_number_at(span, "until");
+    json_int_t inside =
+        MIN(until, json_number_at(period, "until")) - MAX(from, json_number_at(period, "from"));
+    const char *state = json_text(span, "state");
     const json_t *use = NULL;
     size_t i = 0;
 
@@ -55,16 +56,17 @@ static void period_add(json_t *period, const json_t *span)
         add_to(period, "lent_seconds", inside);
     else if (inside > 0)
         tally(json_object_get(period, "kept_by"),
-              json_pack("{ssss}", "reason", TEXT(span, "reason"), "detail", TEXT(span, "detail")),
+              json_pack("{ssss}", "reason", json_text(span, "reason"), "detail",
+                        json_text(span, "detail")),
               "seconds", inside);
 
     json_array_foreach (json_object_get(span, "users"), i, use) {
-        json_int_t seconds = NUMBER(use, "core_seconds");
+        json_int_t seconds = json_number_at(use, "core_seconds");
 
         if (until > from)
             seconds = seconds * inside / (until - from);
         add_to(period, "core_seconds", seconds);
-        tally(json_object_get(period, "users"), json_pack("{ss}", "user", TEXT(use, "user")),
+        tally(json_object_get(period, "users"), json_pack("{ss}", "user", json_text(use, "user")),
               "core_seconds", seconds);
     }
 }
@@ -80,13 +82,13 @@ static json_t *last_night(time_t now)
 
 static void add_to_day(json_t *days, const json_t *span, time_t since)
 {
-    time_t from = MAX(NUMBER(span, "from"), since), start = MAX(day_start(from, 0), since);
+    time_t from = MAX(json_number_at(span, "from"), since), start = MAX(day_start(from, 0), since);
     size_t at = json_array_size(days);
 
     /* The spans are in order unless the clock was set back. */
-    while (at > 0 && NUMBER(json_array_get(days, at - 1), "from") >= start)
+    while (at > 0 && json_number_at(json_array_get(days, at - 1), "from") >= start)
         at--;
-    if (NUMBER(json_array_get(days, at), "from") != start)
+    if (json_number_at(json_array_get(days, at), "from") != start)
         json_array_insert_new(days, at, period_new(start, day_start(from, 1)));
     period_add(json_array_get(days, at), span);
 }
@@ -105,7 +107,7 @@ json_t *history_summarize(const json_t *spans, time_t since, time_t now)
         json_object_set_new(span, "users",
                             name_members(json_object_get(span, "users"), use_members));
         period_add(night, span);
-        if (NUMBER(span, "until") <= since && NUMBER(span, "from") < since)
+        if (json_number_at(span, "until") <= since && json_number_at(span, "from") < since)
             continue;
         period_add(summary, span);
         add_to_day(days, span, since);
