@@ -1,6 +1,7 @@
 # test-NAME.c, and what it links.
 unit_tests = {
   'calendar': common,
+  'history': [agent, cli],
   'settings': common,
   'time-text': common,
 }
