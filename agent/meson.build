@@ -1,6 +1,6 @@
 subdir('presence')
 
-agent_deps = [slurm_client, dependency('threads')]
+agent_deps = [slurm_client, store]
 agent_lib = static_library('agent',
   files(
     'agent.c',
@@ -20,7 +20,6 @@ agent_lib = static_library('agent',
     'state/history.c',
     'state/journal.c',
     'state/owners.c',
-    'state/store.c',
   ),
   presence_sources, dependencies: agent_deps)
 agent = declare_dependency(link_with: agent_lib, dependencies: agent_deps)

@@ -4,8 +4,8 @@
 #include <signal.h>
 #include <sys/prctl.h>
 
-#include "cli/output.h"
 #include "common/bus-names.h"
+#include "common/command/output.h"
 #include "common/explain.h"
 
 #define READ_TIMEOUT (10 * SEC)

@@ -1,7 +1,7 @@
 /* Each returns the exit code. */
 #pragma once
 
-#include "cli/options.h"
+#include "common/command/options.h"
 
 int command_status(const struct options *options);
 int command_choose(const struct options *options);

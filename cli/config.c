@@ -1,6 +1,6 @@
 #include "cli/agent.h"
 #include "cli/commands.h"
-#include "cli/output.h"
+#include "common/command/output.h"
 #include "common/settings/keys.h"
 
 /* By key. */

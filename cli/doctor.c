@@ -5,7 +5,7 @@
 
 #include "cli/agent.h"
 #include "cli/commands.h"
-#include "cli/output.h"
+#include "common/command/output.h"
 #include "common/settings/layers.h"
 #include "config.h"
 

@@ -1,8 +1,8 @@
 #include "cli/agent.h"
 #include "cli/commands.h"
-#include "cli/output.h"
 #include "cli/status.h"
 #include "cli/words.h"
+#include "common/command/output.h"
 #include "common/time/scan.h"
 
 static json_t *find_job(const json_t *jobs, json_int_t id)

@@ -2,9 +2,9 @@
 
 #include "cli/agent.h"
 #include "cli/commands.h"
-#include "cli/output.h"
 #include "cli/summary.h"
 #include "cli/words.h"
+#include "common/command/output.h"
 #include "common/time/text.h"
 
 #define DEFAULT_DAYS 7

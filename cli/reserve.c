@@ -1,8 +1,8 @@
 #include "cli/agent.h"
 #include "cli/commands.h"
-#include "cli/output.h"
 #include "cli/status.h"
 #include "cli/words.h"
+#include "common/command/output.h"
 
 static int list(const struct options *options)
 {

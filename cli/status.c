@@ -4,8 +4,8 @@
 
 #include "cli/agent.h"
 #include "cli/commands.h"
-#include "cli/output.h"
 #include "cli/words.h"
+#include "common/command/output.h"
 
 static json_t *null_if_zero(json_int_t number)
 {

@@ -1,6 +1,6 @@
 #include "cli/words.h"
 
-#include "cli/output.h"
+#include "common/command/output.h"
 #include "common/time/text.h"
 
 struct meaning {

@@ -7,4 +7,9 @@ common_lib = static_library('common',
   include_directories: top, dependencies: inih)
 common = declare_dependency(link_with: common_lib, include_directories: top, dependencies: inih)
 
+store_deps = [common, jansson, libsystemd, dependency('threads')]
+store = declare_dependency(link_with: static_library('store', 'store.c', dependencies: store_deps),
+                           dependencies: store_deps)
+
+subdir('command')
 subdir('slurm')

@@ -4,10 +4,10 @@
 
 #include "agent/jobs/steps.h"
 #include "agent/state/journal.h"
-#include "agent/state/store.h"
 #include "common/log.h"
 #include "common/slurm/link.h"
 #include "common/slurm/protocol.h"
+#include "common/store.h"
 
 /* libslurm waits a minute for a missing slurm.conf; the owner should hear of it sooner. */
 #define HELLO_PATIENCE (10 * SEC)

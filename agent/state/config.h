@@ -4,8 +4,8 @@
 
 #include <systemd/sd-bus.h>
 
-#include "agent/state/store.h"
 #include "common/settings/settings.h"
+#include "common/store.h"
 
 struct config;
 

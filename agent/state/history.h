@@ -3,7 +3,7 @@
 
 #include <systemd/sd-bus.h>
 
-#include "agent/state/store.h"
+#include "common/store.h"
 #include "common/time/clock.h"
 
 struct history;

@@ -3,8 +3,8 @@
 #include <sys/param.h>
 #include <systemd/sd-id128.h>
 
-#include "agent/state/store.h"
 #include "common/slurm/protocol.h"
+#include "common/store.h"
 #include "common/util.h"
 
 #define NAME "journal.json"

@@ -1,4 +1,4 @@
-#include "agent/state/store.h"
+#include "common/store.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,8 +1,9 @@
-#include "cli/output.h"
+#include "common/command/output.h"
 
+#include <errno.h>
 #include <sys/ioctl.h>
 
-#include "cli/options.h"
+#include "common/command/options.h"
 
 static bool wants_colour(void)
 {
@@ -63,7 +64,7 @@ int failure(const char *format, ...)
     AUTO_FREE char *line = clean_format(format, args);
     va_end(args);
     (void)fflush(stdout);
-    (void)fprintf(stderr, "syield: %s\n", line);
+    (void)fprintf(stderr, "%s: %s\n", program_invocation_short_name, line);
     return EXIT_FAILURE;
 }
 
@@ -74,7 +75,8 @@ int usage_error(const char *format, ...)
     va_start(args, format);
     AUTO_FREE char *line = clean_format(format, args);
     va_end(args);
-    (void)fprintf(stderr, "syield: %s\nSee \"syield --help\".\n", line);
+    (void)fprintf(stderr, "%s: %s\nSee \"%s --help\".\n", program_invocation_short_name, line,
+                  program_invocation_short_name);
     return EXIT_USAGE;
 }
 

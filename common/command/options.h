@@ -11,7 +11,10 @@ enum option_id {
     OPTION_FOR,
     OPTION_UNTIL,
     OPTION_FROM,
-    OPTION_LAST,
+    OPTION_LAST, /* up to here the values are times, which may be several words */
+    OPTION_CONFIG,
+    OPTION_OUT,
+    OPTION_WEEK,
     OPTION_EJECT,
     OPTION_MINE,
     OPTION_LIST,

@@ -1,8 +1,8 @@
-#include "cli/options.h"
+#include "common/command/options.h"
 
 #include <getopt.h>
 
-#include "cli/output.h"
+#include "common/command/output.h"
 #include "common/explain.h"
 #include "common/time/scan.h"
 #include "common/time/text.h"
@@ -15,6 +15,9 @@ static const struct option known[OPTION_COUNT + 1] = {
     [OPTION_UNTIL] = {"until", required_argument},
     [OPTION_FROM] = {"from", required_argument},
     [OPTION_LAST] = {"last", required_argument},
+    [OPTION_CONFIG] = {"config", required_argument},
+    [OPTION_OUT] = {"out", required_argument},
+    [OPTION_WEEK] = {"week"},
     [OPTION_EJECT] = {"eject"},
     [OPTION_MINE] = {"mine"},
     [OPTION_LIST] = {"list"},
@@ -70,7 +73,7 @@ int options_parse(struct options *options, int argc, char **argv)
         if (options->values[id])
             return usage_error("--%s is given twice", known[id].name);
         options->given |= 1U << id;
-        open_value = known[id].has_arg && options->command ? &options->values[id] : NULL;
+        open_value = id <= OPTION_LAST && options->command ? &options->values[id] : NULL;
         if (known[id].has_arg)
             options->values[id] = text_copy(optarg);
     }

@@ -1,4 +1,4 @@
-/* What syield prints. Text from others is cleaned here, whoever sent it. */
+/* What a command prints. Text from others is cleaned here, whoever sent it. */
 #pragma once
 
 #include <jansson.h>
