@@ -10,9 +10,22 @@ slurm_include = slurm_prefix == '' ? [] : ['-isystem', slurm_prefix / 'include']
 libslurm = cc.find_library('slurm', dirs: slurm_libdirs)
 cc.has_header('slurm/slurm.h', args: slurm_include, required: true)
 
-# The one program that links libslurm, whose soname changes with each release of Slurm.
-executable('slurm-yield-link',
-  files('child/booking.c', 'child/hello.c', 'child/job.c', 'child/main.c', 'child/node.c',
-        'child/view.c', 'protocol.c'),
-  c_args: slurm_include, dependencies: [common, jansson, libslurm],
-  install: true, install_dir: pkglibexecdir, install_rpath: ':'.join(slurm_libdirs))
+slurm_rpath = ':'.join(slurm_libdirs)
+slurm_calls_lib = static_library('slurm-calls',
+  files(
+    'child/booking.c',
+    'child/child.c',
+    'child/hello.c',
+    'child/job.c',
+    'child/node.c',
+    'child/survey.c',
+    'child/view.c',
+  ),
+  c_args: slurm_include, dependencies: [common, jansson])
+slurm_calls = declare_dependency(link_with: [slurm_calls_lib, slurm_client_lib],
+                                 compile_args: slurm_include,
+                                 dependencies: [common, jansson, libslurm])
+
+# On a desktop the one program that links libslurm, whose soname changes with each release of Slurm.
+executable('slurm-yield-link', 'child/main.c', dependencies: slurm_calls,
+  install: true, install_dir: pkglibexecdir, install_rpath: slurm_rpath)

@@ -19,6 +19,9 @@
  * "note", "minutes", "holds", "view"}: the op is done only if the state is still that of "view".
  * OUTCOME is {"id", "result", "view"}, and "error" if it was refused. "bookings" is the whole list
  * of {"from", "until", "user"} that the node should have.
+ *
+ *   {"nodes": HOSTLIST}
+ *     -> {"nodes": {NAME: {"comment", "extra", "reason", "busy"}...}}
  */
 #pragma once
 

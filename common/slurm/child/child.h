@@ -21,6 +21,8 @@ static inline int slurm_outcome(int status)
     return errno ? errno : SLURM_ERROR;
 }
 
+/* Reads slurm.conf. If that fails it says why on standard error, and gives false or exits. */
+bool start_slurm(void);
 /* Whether the controller was not reached or did not answer, as opposed to saying no. */
 bool is_unanswered(int error);
 /* Puts a problem in the answer. Both return false, for the caller to pass on. */
@@ -32,6 +34,7 @@ bool serve_hello(json_t *answer, const char *name);
 bool serve_node(json_t *answer, const char *node, const char *want, const char *reason);
 bool serve_job(json_t *answer, const char *node, json_t *call);
 bool serve_bookings(json_t *answer, const char *node, json_t *bookings);
+bool serve_nodes(json_t *answer, json_t *hostlist);
 
 /* The job's own record among those that Slurm sends for an array or a heterogeneous job. */
 uint32_t record_id(const slurm_job_info_t *record);

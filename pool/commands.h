@@ -1,0 +1,6 @@
+/* The commands of syield-pool. Each gives its exit code. */
+#pragma once
+
+#include "common/command/options.h"
+
+int command_run(const struct options *options);
