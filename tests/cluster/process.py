@@ -110,8 +110,9 @@ class Daemon:
 
     def stop(self) -> None:
         """Sends SIGTERM. One of our own programs must then exit with 0."""
-        self.signal(signal.SIGTERM)
+        # Not the other way round: SIGCONT cancels the stop that LeakSanitizer waits for at exit.
         self.unhang()
+        self.signal(signal.SIGTERM)
         status = self.wait()
         assert status == 0 or not self.clean_exit, \
             f"{self.name} exited with {status}:\n{self.log()[-4000:]}"
