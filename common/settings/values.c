@@ -188,10 +188,11 @@ static char *format_name(const void *field)
     return text_copy(name ? name : "");
 }
 
-/* Commas or blanks part the names, and quotes keep the blanks within one. */
+/* Either commas or blanks part the names, and quotes keep the blanks within one. */
 static int parse_names(const char *text, void *field, char **error)
 {
     char ***names = field;
+    bool commas = strpbrk(text, ",;");
     size_t count = 0;
 
     for (const char *p = skip_blanks(text); *p; p = skip_blanks(p)) {
@@ -203,6 +204,9 @@ static int parse_names(const char *text, void *field, char **error)
         p += length ? length : 1;
         if (!*unless_none(name))
             continue;
+        if (commas && !quote && !strchr(",;", *skip_blanks(p)))
+            return refuse(error, "\"%.80s%.*s\" may be one name or several; add quotes or commas",
+                          name, (int)strcspn(p, ",;"), p);
         if (check_name(name, "\"'#=/,;[]", error) < 0)
             return -EINVAL;
         if (count == MAX_NAMES)
