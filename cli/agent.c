@@ -183,7 +183,7 @@ static sd_bus_message *agent_request(sd_bus *bus, const char *name)
     return request_new(bus, &(struct method){AGENT_BUS_NAME, AGENT_PATH, AGENT_INTERFACE, name});
 }
 
-/* Over ssh or on a console there is no dialog to ask for the password. This lives until we end. */
+/* Over ssh or on a console no dialog would ask for the password. The prompt lives until we end. */
 static void start_password_prompt(void)
 {
     int ready[2];
@@ -193,8 +193,7 @@ static void start_password_prompt(void)
         return;
     if (fork() == 0) {
         prctl(PR_SET_PDEATHSIG, SIGTERM);
-        execlp("pkttyagent", "pkttyagent", "--fallback", "--notify-fd", text_format("%d", ready[1]),
-               NULL);
+        execlp("pkttyagent", "pkttyagent", "--notify-fd", text_format("%d", ready[1]), NULL);
         _exit(EXIT_FAILURE);
     }
     close(ready[1]);

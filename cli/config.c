@@ -3,6 +3,8 @@
 #include "common/command/output.h"
 #include "common/settings/keys.h"
 
+#define ROW_MARGIN "%-18s %-8s "
+
 /* By key. */
 static json_t *fetch_settings(void)
 {
@@ -50,7 +52,6 @@ int command_unset(const struct options *options)
 
 int command_config(const struct options *options)
 {
-    static const struct column columns[] = {{"KEY"}, {"FROM"}, {"VALUE", SCOLS_FL_WRAP}};
     json_auto_t *settings = fetch_settings();
     const char *name = NULL;
     json_t *setting = NULL;
@@ -62,11 +63,13 @@ int command_config(const struct options *options)
         return EXIT_SUCCESS;
     }
 
-    struct libscols_table *table = table_new(columns, LENGTH(columns));
-    json_object_foreach (settings, name, setting)
-        table_add(table, streq(json_text(setting, "origin"), "default") ? NULL : BOLD,
-                  (char *[]){text_copy(name), text_copy(json_text(setting, "origin")),
-                             text_copy(json_text(setting, "value"))});
-    table_finish(table, false);
+    /* Not a table of libsmartcols, which would break a long value in the middle of a time. */
+    say(NULL, ROW_MARGIN "VALUE", "KEY", "FROM");
+    json_object_foreach (settings, name, setting) {
+        const char *origin = json_text(setting, "origin");
+        AUTO_FREE char *margin = text_format(ROW_MARGIN, name, origin);
+
+        say_wrapped(streq(origin, "default") ? NULL : BOLD, margin, json_text(setting, "value"));
+    }
     return EXIT_SUCCESS;
 }

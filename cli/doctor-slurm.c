@@ -67,8 +67,12 @@ static void judge_controller(struct exam *exam, const json_t *look)
     else if (has_problem(look, "slurm-refused") && strstr(error, "denied") && geteuid() != 0)
         exam_note(exam, "controller", VERDICT_UNKNOWN, "Run \"sudo syield doctor\".",
                   "Slurm hides its nodes from you. %s", error);
-    else if (has_problem(look, "slurm-refused") || strcasestr(error, "munge"))
+    else if (has_problem(look, "slurm-refused"))
         exam_note(exam, "controller", VERDICT_FAILED, FIX_REFUSED, "%s", error);
+    else if (strstr(error, "Zero Bytes")) /* libslurm's words for an answer it cannot decode */
+        exam_note(exam, "controller", VERDICT_FAILED, FIX_REFUSED,
+                  "slurmctld is there, but it and this machine do not accept each other. %s",
+                  error);
     else if (*error && !has_problem(look, "node-unknown"))
         exam_note(exam, "controller", VERDICT_FAILED, FIX_UNREACHABLE,
                   "slurmctld cannot be reached: %s", error);

@@ -13,7 +13,7 @@
 
 static char *hours_words(json_int_t seconds)
 {
-    return text_format("%.1f", (double)seconds / 3600);
+    return text_format("%.*f", seconds > 0 && seconds < 3600 ? 2 : 1, (double)seconds / 3600);
 }
 
 static char *date_words(time_t moment, bool with_time)
@@ -68,7 +68,7 @@ static void print_days(const json_t *days)
     size_t i = 0;
 
     json_array_foreach (days, i, day)
-        table_add(table, NULL,
+        table_add(table,
                   (char *[]){date_words(json_number_at(day, "from"), false),
                              seconds_words(json_number_at(day, "lent_seconds")),
                              hours_words(json_number_at(day, "core_seconds")), causes_words(day)});
@@ -83,9 +83,8 @@ static void print_users(const json_t *users)
     size_t i = 0;
 
     json_array_foreach (users, i, use)
-        table_add(table, NULL,
-                  (char *[]){text_copy(json_text(use, "user")),
-                             hours_words(json_number_at(use, "core_seconds"))});
+        table_add(table, (char *[]){text_copy(json_text(use, "user")),
+                                    hours_words(json_number_at(use, "core_seconds"))});
     table_finish(table, true);
 }
 
@@ -110,7 +109,7 @@ static void print_spans(const json_t *spans, size_t most)
     for (size_t i = count - MIN(count, most); i < count; i++) {
         const json_t *span = json_array_get(spans, i);
 
-        table_add(table, NULL,
+        table_add(table,
                   (char *[]){
                       date_words(json_number_at(span, "from"), true),
                       seconds_words(json_number_at(span, "until") - json_number_at(span, "from")),

@@ -86,7 +86,7 @@ void print_jobs(const json_t *jobs)
     json_array_foreach (jobs, i, job) {
         json_int_t ran = json_number_at(job, "run_time"), limit = json_number_at(job, "time_limit");
 
-        table_add(table, NULL,
+        table_add(table,
                   (char *[]){
                       text_format("%lld", json_number_at(job, "id")),
                       text_copy(json_text(job, "user")),
@@ -112,14 +112,13 @@ void print_reservations(const json_t *reservations, bool blank_line_before)
     size_t i = 0;
 
     json_array_foreach (reservations, i, item)
-        table_add(table, NULL,
-                  (char *[]){
-                      text_format("%lld", json_number_at(item, "id")),
-                      moment_words(json_number_at(item, "from")),
-                      moment_words(json_number_at(item, "until")),
-                      text_format("%s%s", json_flag(item, "eject") ? "ejected" : "paused",
-                                  json_flag(item, "mine") ? ", but for the owner's" : ""),
-                  });
+        table_add(table, (char *[]){
+                             text_format("%lld", json_number_at(item, "id")),
+                             moment_words(json_number_at(item, "from")),
+                             moment_words(json_number_at(item, "until")),
+                             text_format("%s%s", json_flag(item, "eject") ? "ejected" : "paused",
+                                         json_flag(item, "mine") ? ", but for the owner's" : ""),
+                         });
     table_finish(table, blank_line_before);
 }
 

@@ -45,7 +45,11 @@ what is then lost.
 	Read the settings again. A file with a fault leaves the last good settings in
 	force.
 
-*SIGTERM*
+*SIGUSR2*
+	Run the installed program in place of this one, with no gap in a pause. An
+	upgrade sends it.
+
+*SIGTERM*, *SIGINT*
 	Release the jobs and the node, and exit. The owner's choice stays on disk, and
 	holds again at the next start.
 

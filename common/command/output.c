@@ -90,7 +90,6 @@ struct libscols_table *table_new(const struct column columns[], size_t count)
 {
     struct libscols_table *table = must(scols_new_table());
 
-    scols_table_enable_colors(table, wants_colour());
     /* It would show all but ASCII as \x escapes in the C locale, and the cells are clean. */
     scols_table_enable_noencoding(table, true);
     scols_table_set_column_separator(table, "  ");
@@ -99,12 +98,10 @@ struct libscols_table *table_new(const struct column columns[], size_t count)
     return table;
 }
 
-void table_add(struct libscols_table *table, const char *colour, char *const cells[])
+void table_add(struct libscols_table *table, char *const cells[])
 {
     struct libscols_line *line = must(scols_table_new_line(table, NULL));
 
-    if (colour)
-        scols_line_set_color(line, colour);
     for (size_t i = 0; i < scols_table_get_ncols(table); i++) {
         scols_line_refer_data(line, i, text_clean(cells[i]));
         free(cells[i]);

@@ -24,11 +24,11 @@ void print_json(const json_t *value);
 
 struct column {
     const char *title;
-    int flags; /* SCOLS_FL_TRUNC or SCOLS_FL_WRAP on those that give way in a narrow terminal */
+    int flags; /* SCOLS_FL_TRUNC on the one that gives way in a narrow terminal */
 };
 
 struct libscols_table *table_new(const struct column columns[], size_t count);
-/* Takes over the cells, one for each column. colour may be NULL. */
-void table_add(struct libscols_table *table, const char *colour, char *const cells[]);
+/* Takes over the cells, one for each column. */
+void table_add(struct libscols_table *table, char *const cells[]);
 /* Prints it, if it has rows, and frees it. */
 void table_finish(struct libscols_table *table, bool blank_line_before);
