@@ -19,6 +19,7 @@ from .probe import MSEC, Keyboard, Task, Trial, trial, wait_running
 CORES = len(os.sched_getaffinity(0))
 BOINC_LANES = 8
 SUSPEND_LANES = 16
+FLOOR_IDLE_MSEC = 200
 
 
 def program(cluster: Cluster, name: str) -> Path:
@@ -95,9 +96,9 @@ def floor(trials: int) -> list[Trial]:
         _, tasks = spinning_job(cluster, CORES)
         words = ("1", "0") if sandbox.cgroup_v2() else ("FROZEN", "THAWED")
         alarm = cluster.desktop().spawn("floor", program(cluster, "bench-floor"),
-                                        tasks[0].freezer(), *words, 150)
+                                        tasks[0].freezer(), *words, FLOOR_IDLE_MSEC)
         wait_for(lambda: "watching" in alarm.log())
-        time.sleep(0.15)
+        time.sleep(FLOOR_IDLE_MSEC / 1000)
         return [trial(tasks, keys.press, 0.05, freezes=True) for _ in range(trials)]
 
 

@@ -117,7 +117,7 @@ def trial(tasks: list[Task], disturb: Callable[[], object], within: float,
             assert select.select([watch], [], [], 30)[0], "nothing wrote to the freezer"
             freeze = (time.monotonic_ns() - start) / MSEC
         time.sleep(0.025)
-    wait_for(lambda: all(task.stopped() for task in tasks), "the tasks to stop")
-    last = (max(task.stamp() for task in tasks) - start) / MSEC
+        wait_for(lambda: all(task.stopped() for task in tasks), "the tasks to stop")
+        last = (max(task.stamp() for task in tasks) - start) / MSEC
     assert last > -200, "the tasks had stopped before they were disturbed"
     return Trial(freeze, max(last, 0))
