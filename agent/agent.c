@@ -249,6 +249,7 @@ void agent_done(struct agent *agent)
 {
     if (agent->history)
         history_free(agent->history, clock_now());
+    store_wait(agent->memo);
     store_wait(agent->store);
     if (agent->presence)
         presence_free(agent->presence);
@@ -256,6 +257,7 @@ void agent_done(struct agent *agent)
     liaison_free(agent->liaison);
     steps_free(agent->steps);
     config_free(agent->config);
+    store_free(agent->memo);
     store_free(agent->store);
     sync_done(&agent->sync);
     owners_done(&agent->owners);

@@ -26,6 +26,7 @@ struct agent {
     enum phase phase;
 
     struct store *store;
+    struct store *memo; /* in the runtime folder, which is memory */
     struct config *config;
     const struct settings *settings;
     struct history *history;

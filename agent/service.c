@@ -4,12 +4,12 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 #include <sys/timerfd.h>
 #include <systemd/sd-daemon.h>
 
 #include "agent/agent.h"
 #include "agent/bus/server.h"
+#include "agent/bus/throttle.h"
 #include "agent/jobs/process.h"
 #include "agent/presence/presence.h"
 #include "agent/slurm/liaison.h"
@@ -214,7 +214,8 @@ static int serve(struct service *service)
         return r;
 
     agent_update(agent);
-    r = server_new(&agent->server, agent, service->bus);
+    r = throttle_attach(service->bus);
+    r = r < 0 ? r : server_new(&agent->server, agent, service->bus);
     r = r < 0 ? r
               : sd_bus_request_name_async(service->bus, NULL, AGENT_BUS_NAME, 0, on_name, agent);
     sd_event_set_watchdog(agent->event, true);
@@ -230,12 +231,10 @@ static const char *folder(const char *variable, const char *usual)
 }
 
 /* Two agents would each take the other's work for an admin's. */
-static int take_lock(struct service *service)
+static int take_lock(struct service *service, const char *runtime)
 {
-    const char *runtime = folder("RUNTIME_DIRECTORY", "/run/slurm-yield");
-
-    (void)mkdir(runtime, 0700);
     AUTO_FREE char *path = text_format("%s/lock", runtime);
+
     service->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     if (service->lock < 0)
         return log_failure(-errno, path);
@@ -245,11 +244,25 @@ static int take_lock(struct service *service)
     return -EBUSY;
 }
 
+static int open_stores(struct service *service)
+{
+    struct agent *agent = &service->agent;
+    const char *state = folder("STATE_DIRECTORY", "/var/lib/slurm-yield");
+    const char *runtime = folder("RUNTIME_DIRECTORY", "/run/slurm-yield");
+
+    int r = store_new(&agent->store, agent->event, agent->dry_run ? NULL : state);
+    if (r < 0)
+        return log_failure(r, state);
+    r = store_new(&agent->memo, agent->event, agent->dry_run ? NULL : runtime);
+    if (r < 0)
+        return log_failure(r, runtime);
+    return agent->dry_run ? 0 : take_lock(service, runtime);
+}
+
 static int start(struct service *service)
 {
     static const int signals[] = {SIGTERM, SIGINT, SIGHUP, SIGUSR2};
     const struct options *options = service->options;
-    const char *state = folder("STATE_DIRECTORY", "/var/lib/slurm-yield");
     struct agent *agent = &service->agent;
     sigset_t mask;
 
@@ -262,12 +275,9 @@ static int start(struct service *service)
     }
     if (r < 0)
         return log_failure(r, "Cannot start the event loop");
-    r = options->dry_run ? 0 : take_lock(service);
+    r = open_stores(service);
     if (r < 0)
         return r;
-    r = store_new(&agent->store, agent->event, options->dry_run ? NULL : state);
-    if (r < 0)
-        return log_failure(r, state);
 
     /* With a bad file the defaults hold: an owner whose agent refused to start would have none. */
     agent->config = config_new(options->config, agent->store);

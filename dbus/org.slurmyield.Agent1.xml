@@ -14,7 +14,7 @@
 
     Errors carry a message for people. Their names, under org.freedesktop.DBus.Error, are
     AccessDenied, InvalidArgs, LimitsExceeded, and IOError for a change that is in force but could
-    not be saved.
+    not be saved. One connection may make 200 calls a second.
   -->
   <interface name="org.slurmyield.Agent1">
     <!--

@@ -90,7 +90,7 @@ void liaison_run(struct liaison *liaison, usec_t now, usec_t *next)
     } else if (sync_begin(sync, agent->site.node, &agent->plan, &agent->bookings, now, next)) {
         if (sync_needs_record(sync)) {
             journal_save(agent);
-            store_flush(agent->store, on_recorded, liaison);
+            store_flush(agent->memo, on_recorded, liaison);
         } else {
             on_recorded(0, liaison);
         }

@@ -124,13 +124,15 @@ void journal_save(struct agent *agent)
         return;
     json_decref(agent->saved);
     agent->saved = json_incref(journal);
+    store_save(agent->memo, NAME, FORMAT, json_copy(journal));
     store_save(agent->store, NAME, FORMAT, json_copy(journal));
     store_flush(agent->store, on_saved, agent);
 }
 
 void journal_load(struct agent *agent)
 {
-    json_auto_t *journal = store_load(agent->store, NAME, FORMAT);
+    json_t *memo = store_load(agent->memo, NAME, FORMAT);
+    json_auto_t *journal = memo ? memo : store_load(agent->store, NAME, FORMAT);
     json_t *site = json_object_get(journal, "site");
     struct facts *facts = &agent->facts;
     bool same_boot = streq(json_text(journal, "boot"), boot_id());

@@ -1,5 +1,5 @@
 /* What must outlast the agent: the owner's choices, and what we intend and have done to each job.
- */
+ * The copy in the runtime folder serves until the next boot, whatever happens to the disk. */
 #pragma once
 
 #include "agent/agent.h"

@@ -82,6 +82,9 @@ static json_t *call_for(struct job *job)
                   "note", target->note, "minutes", target->minutes, "holds", job->holds, "view",
                   view_to_json(&job->view), "cause", target->cause, "doubt", job->suspending);
 
+    /* A note that we do not know of is evidence, and is left for the answer to show. */
+    if (job->view.state == SEEN_NOTHING)
+        json_object_del(call, "note");
     job->suspending |= target->op == OP_SUSPEND;
     job->requeued |= target->op == OP_REQUEUE || target->op == OP_MOVE;
     job->noted |= target->note;
@@ -137,6 +140,8 @@ static void take_view(struct job *job, const struct job_view *view, usec_t now)
     bool waits = view->state == SEEN_PENDING || view->state == SEEN_REQUEUEING;
     bool rerun = job->view.state != SEEN_NOTHING && view->restarts != job->view.restarts;
     bool was_over = job_is_over(job);
+    /* Should the journal be lost, our note on a suspended job still says whose doing that was. */
+    bool unrecorded = job->view.state == SEEN_NOTHING && view->noted && !view->spans;
 
     if (!waits && (rerun || was_over || view->state >= SEEN_ELSEWHERE))
         forget_run(job);
@@ -144,7 +149,7 @@ static void take_view(struct job *job, const struct job_view *view, usec_t now)
     if (job_is_over(job) && !was_over)
         job->ending_since = now;
 
-    if (view->state == SEEN_SUSPENDED && job->suspending)
+    if (view->state == SEEN_SUSPENDED && (job->suspending || unrecorded))
         job->suspended_at = view->changed_at;
     if (waits) {
         job->holds = (job->holds || job->suspending) && view->held;

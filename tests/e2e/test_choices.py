@@ -15,6 +15,7 @@ def reservations(cluster):
 def start_here(cluster, *options):
     """On desk1, but free to run elsewhere later."""
     cluster.scontrol("update", "NodeName=desk2", "Weight=9")
+    wait_for(lambda: cluster.node()["State"] in ("IDLE", "MIXED"))
     job = cluster.running_job(*options)
     assert job.fields()["NodeList"] == "desk1"
     return job
@@ -46,6 +47,7 @@ def test_a_timed_choice_outlasts_a_restart_and_a_reboot(cluster, desktop):
     desktop.agent.restart()
     job.wait_stopped()
     desktop.agent.kill()
+    (desktop.runtime_directory / "journal.json").unlink()
     journal = desktop.state_directory / "journal.json"
     other_boot, count = re.subn(r'"boot":"\w+"', '"boot":"another"', journal.read_text())
     assert count == 1

@@ -83,11 +83,13 @@ def test_after_kill_9_at_each_step_the_next_agent_reaches_the_right_state(cluste
     job.finish()
 
 
-def test_a_job_frozen_by_an_agent_that_left_no_record_is_thawed(cluster, desktop):
+@pytest.mark.parametrize("suspended", [False, True], ids=["frozen", "suspended"])
+def test_a_job_paused_by_an_agent_whose_records_are_lost_goes_on(cluster, desktop, suspended):
     job = cluster.running_job()
     desktop.syield("pause")
-    job.wait_stopped()
+    wait_for(lambda: job.fields().get("AdminComment") if suspended else job.stopped())
     desktop.agent.kill()
+    (desktop.runtime_directory / "journal.json").unlink()
     (desktop.state_directory / "journal.json").write_text('{"format": 1, "cho')
     desktop.agent.start()
     wait_released(cluster, job)

@@ -2,6 +2,9 @@
 unit_tests = {
   'calendar': common,
   'history': [agent, cli],
+  'decide': common,
+  'decide-year': common,
+  'plan': common,
   'settings': common,
   'time-text': common,
 }

@@ -211,7 +211,8 @@ bool serve_job(json_t *answer, const char *node, json_t *call)
     error = op > OP_LOOK ? load(&job, id, node) : 0;
     if (error)
         return fail_call(answer, error, "read a job's state");
-    error = set_note(&job, node, json_flag(call, "note"));
+    if (json_object_get(call, "note"))
+        error = set_note(&job, node, json_flag(call, "note"));
     json_object_set_new(outcome, "view", view_to_json(&job.view));
     if (is_unanswered(error))
         return fail_call(answer, error, "change a job's comment");
