@@ -6,4 +6,4 @@
 struct gate *gate_new(struct agent *agent);
 void gate_free(struct gate *gate);
 /* Answers now or later. Never waits for the bus or for polkit. */
-int gate_call(struct gate *gate, sd_bus_message *call, sd_bus_error *error);
+int gate_call(struct gate *gate, sd_bus_message *message, sd_bus_error *error);

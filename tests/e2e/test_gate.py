@@ -12,7 +12,8 @@ ZEROES = {"x": ["0"], "u": ["0"], "t": ["0"], "b": ["false"], "s": ["input.actio
 
 
 def documented(cluster):
-    return ElementTree.parse(cluster.prefix / f"share/dbus-1/interfaces/{NAME}.xml").find("interface")
+    file = cluster.prefix / f"share/dbus-1/interfaces/{NAME}.xml"
+    return ElementTree.parse(file).find("interface")
 
 
 def calls(cluster):

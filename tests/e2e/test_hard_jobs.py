@@ -61,8 +61,8 @@ def test_a_job_on_two_desktops_goes_on_when_the_last_owner_leaves(cluster, ring,
 
 @pytest.mark.parametrize("command", ["srun", "salloc srun"])
 def test_an_interactive_job_is_paused_and_goes_on(cluster, desktop, command):
-    client = cluster.spawn("client", "sh", "-c", f"cd {cluster.work}; {command} {cluster.workload()}",
-                           user="submitter")
+    client = cluster.spawn("client", "sh", "-c",
+                           f"cd {cluster.work}; {command} {cluster.workload()}", user="submitter")
     job = Job(cluster, 1)
     job.wait_progress()
     with desktop.typing():
@@ -91,8 +91,8 @@ def test_a_pause_during_the_epilog_leaves_nothing_behind(make_cluster, tmp_path)
     wait_for(lambda: cluster.node()["State"] == "IDLE")
 
 
-@pytest.mark.cluster(nodes=2, cpus=1, conf="PreemptType=preempt/partition_prio\nPreemptMode=REQUEUE\n"
-                     "PartitionName=urgent Nodes=desk2 PriorityTier=9")
+@pytest.mark.cluster(nodes=2, cpus=1, conf="PreemptType=preempt/partition_prio\n"
+                     "PreemptMode=REQUEUE\nPartitionName=urgent Nodes=desk2 PriorityTier=9")
 def test_a_frozen_job_that_is_preempted_ends_and_is_not_held(cluster):
     desktop = cluster.desktop()
     desktop.start_agent()

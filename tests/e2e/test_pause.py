@@ -82,8 +82,8 @@ def test_a_step_that_starts_during_a_pause_is_stopped(cluster, desktop):
     job = cluster.running_job()
     cluster.slurmctld.hang()
     desktop.syield("pause")
-    step = cluster.spawn("srun", "srun", f"--jobid={job.id}", "--overlap", f"--chdir={cluster.work}",
-                         "sh", "-c", cluster.workload(), user="submitter")
+    step = cluster.spawn("srun", "srun", f"--jobid={job.id}", "--overlap",
+                         f"--chdir={cluster.work}", "sh", "-c", cluster.workload(), user="submitter")
     cluster.slurmctld.unhang()
     wait_for(lambda: f"{job.id}.0" in cluster.run("squeue", "-hs").stdout)
     job.wait_state("SUSPENDED")
@@ -171,18 +171,19 @@ def test_the_owners_own_job_keeps_running(cluster, desktop):
 
 def test_each_task_of_an_array_is_paused_only_where_it_runs(make_cluster):
     cluster = make_cluster(nodes=2, cpus=1)
-    desktop = cluster.desktop("desk2")
-    desktop.start_agent()
     cluster.submit("--array=0-1")
-    jobs = wait_for(lambda: len(found := cluster.run("squeue", "-htR", "-o%N %A").stdout.split()) == 4
-                    and dict(zip(found[::2], found[1::2])))
 
     def states():
-        return dict(line.split() for line in cluster.run("squeue", "-ho%N %T").stdout.splitlines())
+        return dict(line.split(",") for line in cluster.run("squeue", "-ho%N,%T").stdout.split())
 
-    assert jobs["desk2"] == "1", "the task that bears the array's own id"
+    wait_for(lambda: states() == {"desk1": "RUNNING", "desk2": "RUNNING"})
+    # One task bears the array's own id, and it is the one to pause.
+    desktop = cluster.desktop(cluster.run("squeue", "-hj1_1", "-o%N").stdout.strip())
+    other, = set(cluster.nodes) - {desktop.node}
+    assert cluster.run("squeue", "-hj1_1", "-o%A").stdout.strip() == "1"
+    desktop.start_agent()
     desktop.syield("pause")
-    wait_for(lambda: states() == {"desk1": "RUNNING", "desk2": "SUSPENDED"})
+    wait_for(lambda: states() == {other: "RUNNING", desktop.node: "SUSPENDED"})
     desktop.syield("auto")
     wait_for(lambda: states() == {"desk1": "RUNNING", "desk2": "RUNNING"})
 
