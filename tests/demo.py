@@ -10,7 +10,6 @@ from typing import ContextManager
 from cluster import Cluster, Desktop, Job, wait_for
 
 IDLE_SECONDS = 6
-FOREVER = float("inf")
 
 # With no owners named and no logind on the private bus, the job is not the owner's own.
 SETTINGS = f"""
@@ -47,6 +46,7 @@ def start_virtual_desktop(desktop: Desktop) -> None:
 def join_real_desktop(desktop: Desktop) -> None:
     env = {
         **os.environ,
+        "PATH": desktop.cluster.env["PATH"],
         "DBUS_SYSTEM_BUS_ADDRESS": desktop.env["DBUS_SYSTEM_BUS_ADDRESS"],
         "XDG_DATA_DIRS": f"{desktop.env['XDG_DATA_DIRS']}:{os.environ.get('XDG_DATA_DIRS', '')}",
         "XDG_STATE_HOME": str(desktop.home()),
@@ -60,6 +60,7 @@ class Story:
     def __init__(self, desktop: Desktop, headless: bool) -> None:
         self.desktop = desktop
         self.headless = headless
+        self.patience = 60 if headless else float("inf")
         self.job: Job = desktop.cluster.submit("--job-name=simulation", "--time=1-0",
                                                workload=["--burn"])
 
@@ -70,8 +71,7 @@ class Story:
                 assert daemon.running(), f"{daemon.name} has ended:\n{daemon.log()}"
             return bool(self.job.pids()) and self.job.stopped() == stopped
 
-        wait_for(reached, f"the job to {'stop' if stopped else 'run'}",
-                 60 if self.headless else FOREVER)
+        wait_for(reached, f"the job to {'stop' if stopped else 'run'}", self.patience)
 
     def show_queue(self) -> None:
         show(self.desktop, "squeue", "-O", "jobid:7,name:12,state:11,timeused:6,nodelist")
@@ -80,7 +80,7 @@ class Story:
         say(f"The owner leaves for {IDLE_SECONDS} seconds." if self.headless else
             f"Keep your hands off the keyboard and the mouse for {IDLE_SECONDS} seconds.")
         self.wait_job(stopped=False)
-        self.job.wait_state("RUNNING")
+        self.job.wait_state("RUNNING", self.patience)
         start = self.job.progress()
         time.sleep(1)
         steps = self.job.progress() - start
