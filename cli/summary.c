@@ -80,9 +80,9 @@ static json_t *last_night(time_t now)
                       wall_to_moment(today + NIGHT_ENDS, 0));
 }
 
-static void add_to_day(json_t *days, const json_t *span, time_t since)
+static void add_to_day(json_t *days, const json_t *span, time_t from, time_t since)
 {
-    time_t from = MAX(json_number_at(span, "from"), since), start = MAX(day_start(from, 0), since);
+    time_t start = MAX(day_start(from, 0), since);
     size_t at = json_array_size(days);
 
     /* The spans are in order unless the clock was set back. */
@@ -110,7 +110,10 @@ json_t *history_summarize(const json_t *spans, time_t since, time_t now)
         if (json_number_at(span, "until") <= since && json_number_at(span, "from") < since)
             continue;
         period_add(summary, span);
-        add_to_day(days, span, since);
+        time_t from = MAX(json_number_at(span, "from"), since);
+        do
+            add_to_day(days, span, from, since);
+        while ((from = day_start(from, 1)) < json_number_at(span, "until"));
         json_array_append(listed, span);
     }
     json_object_set_new(summary, "last_night", night);

@@ -42,19 +42,20 @@ static size_t distance(const char *a, const char *b)
 
 const char *nearest_name(const char *const names[], size_t count, const char *typed)
 {
-    const char *nearest = NULL;
-    size_t limit = strlen(typed) / 3 + 2;
+    size_t nearest = count, limit = strlen(typed) / 3 + 2;
 
     for (size_t i = 0; i < count; i++) {
         size_t slips = distance(names[i], typed);
 
         if (slips < limit && slips < strlen(typed)) {
-            nearest = names[i];
+            nearest = i;
             limit = slips;
         }
     }
-    for (size_t i = 0; i < count && !nearest && strlen(typed) > 2; i++)
+    if (nearest < count)
+        return names[nearest];
+    for (size_t i = 0; i < count && strlen(typed) > 2; i++)
         if (strncasecmp(names[i], typed, strlen(typed)) == 0)
-            nearest = names[i];
-    return nearest;
+            return names[i];
+    return NULL;
 }

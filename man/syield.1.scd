@@ -82,7 +82,7 @@ absence. Where *node.owners* is not set, a choice lasts 7 days at most.
 	*--all* every one.
 
 	A year is kept. Where a week has more than 512 changes, or more than 96 once
-	it is over five weeks old, like spans are joined: the week's totals stay
+	it is over five weeks old, like spans are joined: the totals stay
 	true, and the times become approximate.
 
 *doctor*

@@ -16,7 +16,16 @@ bool history_span_is(const struct history_span *span, const char *state, const c
     return streq(span->reason, reason) && streq(span->state, state) && streq(span->detail, detail);
 }
 
-void history_span_credit(struct history_span *span, const char *user, usec_t core_time)
+static const char *keep_text(struct history_week *week, const char *text)
+{
+    for (size_t i = 0; i < week->text_count; i++)
+        if (streq(week->texts[i], text))
+            return week->texts[i];
+    return APPEND(week->texts, week->text_count) = text_copy(text);
+}
+
+void history_week_credit(struct history_week *week, struct history_span *span, const char *user,
+                         usec_t core_time)
 {
     size_t i = 0;
 
@@ -24,15 +33,19 @@ void history_span_credit(struct history_span *span, const char *user, usec_t cor
         i++;
     if (i == span->share_count)
         APPEND(span->shares, span->share_count) =
-            (struct history_share){text_copy(i < MAX_SPAN_USERS ? user : OTHER_USERS)};
+            (struct history_share){keep_text(week, i < MAX_SPAN_USERS ? user : OTHER_USERS)};
     span->shares[i].core_time += core_time;
 }
 
 struct history_span *history_week_add(struct history_week *week, time_t from, const char *state,
                                       const char *reason, const char *detail)
 {
-    APPEND(week->spans, week->count) =
-        (struct history_span){from, from, text_copy(state), text_copy(reason), text_copy(detail)};
+    APPEND(week->spans, week->count) = (struct history_span){from,
+                                                             from,
+                                                             moment_to_wall(from) / DAY_SECONDS,
+                                                             keep_text(week, state),
+                                                             keep_text(week, reason),
+                                                             keep_text(week, detail)};
     return &week->spans[week->count - 1];
 }
 
@@ -40,12 +53,7 @@ void history_week_remove(struct history_week *week, size_t index)
 {
     struct history_span *span = &week->spans[index];
 
-    for (size_t i = 0; i < span->share_count; i++)
-        free(span->shares[i].user);
     free(span->shares);
-    free(span->state);
-    free(span->reason);
-    free(span->detail);
     memmove(span, span + 1, (--week->count - index) * sizeof *span);
 }
 
@@ -53,6 +61,9 @@ void history_week_clear(struct history_week *week)
 {
     while (week->count > 0)
         history_week_remove(week, week->count - 1);
+    while (week->text_count > 0)
+        free(week->texts[--week->text_count]);
+    free(week->texts);
     free(week->spans);
     *week = (struct history_week){0};
 }
@@ -72,7 +83,7 @@ static void join(struct history_week *week, size_t first, size_t second)
     }
     *(forward ? &kept->from : &kept->until) += shift;
     for (size_t i = 0; i < gone->share_count; i++)
-        history_span_credit(kept, gone->shares[i].user, gone->shares[i].core_time);
+        history_week_credit(week, kept, gone->shares[i].user, gone->shares[i].core_time);
     history_week_remove(week, (size_t)(gone - spans));
 }
 
@@ -95,6 +106,8 @@ static void shrink_by_one(struct history_week *week)
 
         time_t moved = MIN(length_of(&spans[i]), length_of(&spans[j]));
         time_t cost = moved * imaxabs(spans[j].from - spans[i].until);
+        if (spans[i].day != spans[j].day)
+            cost += TIME_NEVER / 2;
         if (cost < least) {
             least = cost;
             first = i;
@@ -149,7 +162,7 @@ static void add_stored_span(struct history_week *week, json_t *item)
     span->until = until;
     json_object_foreach (users, user, seconds)
         if (json_integer_value(seconds) > 0)
-            history_span_credit(span, user, (usec_t)json_integer_value(seconds) * SEC);
+            history_week_credit(week, span, user, (usec_t)json_integer_value(seconds) * SEC);
 }
 
 void history_week_from_json(struct history_week *week, json_t *object)

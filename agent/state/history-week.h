@@ -13,9 +13,10 @@
 
 struct history_span {
     time_t from, until;
-    char *state, *reason, *detail;
+    time_t day; /* the local one, from the epoch */
+    const char *state, *reason, *detail;
     struct history_share {
-        char *user;
+        const char *user;
         usec_t core_time;
     } * shares;
     size_t share_count;
@@ -25,6 +26,8 @@ struct history_week {
     time_t number; /* from the epoch */
     struct history_span *spans;
     size_t count;
+    char **texts; /* each text of the spans once, as a year of them stays in memory */
+    size_t text_count;
 };
 
 static inline uint64_t core_seconds(const struct history_share *share)
@@ -34,14 +37,15 @@ static inline uint64_t core_seconds(const struct history_share *share)
 
 bool history_span_is(const struct history_span *span, const char *state, const char *reason,
                      const char *detail);
-void history_span_credit(struct history_span *span, const char *user, usec_t core_time);
+void history_week_credit(struct history_week *week, struct history_span *span, const char *user,
+                         usec_t core_time);
 
 struct history_span *history_week_add(struct history_week *week, time_t from, const char *state,
                                       const char *reason, const char *detail);
 void history_week_remove(struct history_week *week, size_t index);
 void history_week_clear(struct history_week *week);
-/* Joins like spans until `limit` are left. The totals stay true, and the times move as little as
- * they can. The last span stays the last. */
+/* Joins like spans until `limit` are left, within a day where it can. The totals stay true, and the
+ * times move as little as they can. The last span stays the last. */
 void history_week_shrink(struct history_week *week, size_t limit);
 
 json_t *history_week_to_json(const struct history_week *week);

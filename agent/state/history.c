@@ -1,5 +1,5 @@
 /* The weeks take turns in a ring of files, so a change rewrites one week and nothing is ever
- * deleted. No span crosses local midnight, so a day's totals are exact. */
+ * deleted. Spans are cut at local midnight, so a day's totals are exact. */
 #include "agent/state/history.h"
 
 #include <inttypes.h>
@@ -116,7 +116,8 @@ static void extend_span(struct history *history, time_t until, usec_t elapsed)
 
     span->until = MAX(span->until, until);
     for (size_t i = 0; i < history->use_count && elapsed > 0; i++)
-        history_span_credit(span, history->uses[i].user, history->uses[i].cores * elapsed);
+        history_week_credit(history->current, span, history->uses[i].user,
+                            history->uses[i].cores * elapsed);
 }
 
 /* Books the time since the last note. */

@@ -92,11 +92,13 @@ def test_a_wrong_munge_key_is_told_from_a_dead_controller(cluster):
     conf = cluster.folder / "other.conf"
     conf.write_text(cluster.conf_file.read_text().replace("/munge/", "/other-munge/"))
     checks = examine(desktop, env={"SLURM_CONF": str(conf)})
-    assert named(checks) == {"agent", "controller"} and "munge" in checks["controller"]["fix"]
+    assert named(checks) == {"agent", "controller"}
+    assert "munge" in checks["controller"]["fix"]
 
     cluster.slurmctld.stop()
     checks = examine(desktop)
-    assert named(checks) == {"agent", "controller"} and "slurmctld runs" in checks["controller"]["fix"]
+    assert named(checks) == {"agent", "controller"}
+    assert "slurmctld runs" in checks["controller"]["fix"]
 
 
 def test_a_wrong_node_name_is_found(cluster):

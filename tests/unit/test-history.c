@@ -211,6 +211,25 @@ static void test_a_flood_of_changes_keeps_true_totals(void **state)
     assert_int_equal(began, world->now.wall);
 }
 
+static void test_old_weeks_keep_each_days_totals(void **state)
+{
+    struct world *world = *state;
+    uint64_t seed = 1;
+
+    for (int i = 0; i < 200; i++) {
+        spend(world, &busy, (1 + draw(&seed, 30)) * MINUTE);
+        spend(world, &typing, (1 + draw(&seed, 30)) * MINUTE);
+    }
+    json_auto_t *before = summarize(world, 0);
+    world->now.wall += 60 * DAY_SECONDS;
+    json_auto_t *after = summarize(world, 0);
+
+    assert_in_range(count(after, "spans"), 96, 2 * 96 + 1);
+    assert_true(count(before, "days") > 3);
+    for (size_t i = 0; i < count(before, "days"); i++)
+        assert_true(json_equal(item(before, "days", i), item(after, "days", i)));
+}
+
 static void test_users_past_the_limit_are_summed(void **state)
 {
     struct world *world = *state;
@@ -300,6 +319,7 @@ int main(void)
         TEST(test_days_end_at_local_midnight),
         TEST(test_sleep_downtime_and_clock_steps_are_not_lent_time),
         TEST(test_a_flood_of_changes_keeps_true_totals),
+        TEST(test_old_weeks_keep_each_days_totals),
         TEST(test_users_past_the_limit_are_summed),
         TEST(test_a_year_is_kept_in_bounded_space),
         TEST(test_saving_is_rare_and_touches_one_week),

@@ -97,8 +97,8 @@ static void test_files_as_people_write_them(void **state)
         "[INPUT]\nIdle_After=5 Minutes\nACTION:Drain",
         "  [ input ]  # the desk\n\tidle-after = 5min\n    action = drain\n",
         "[input]\nidle_after = \"5min\" # was 10\naction = 'drain' ; for now\n",
-        "[input]\nidle after = “5min”\n\n; action = lend\n[load]\n[input]\naction = "
-        "drain\xc2\xa0\n",
+        "[input]\nidle after = “5min”\naction = drain\xc2\xa0\n",
+        "[input]\nidle_after = 5m\n\n; action = lend\n[load]\n[input]\naction = drain\n",
         "input.idle_after = 300s\ninput.action = drain\n[hours]\nwork =    # none yet\n",
     };
 
