@@ -49,7 +49,7 @@ def join_real_desktop(desktop: Desktop) -> None:
         "PATH": desktop.cluster.env["PATH"],
         "DBUS_SYSTEM_BUS_ADDRESS": desktop.env["DBUS_SYSTEM_BUS_ADDRESS"],
         "XDG_DATA_DIRS": f"{desktop.env['XDG_DATA_DIRS']}:{os.environ.get('XDG_DATA_DIRS', '')}",
-        "XDG_STATE_HOME": str(desktop.home()),
+        "XDG_CONFIG_HOME": str(desktop.home()),
         "LD_PRELOAD": "",
     }
     desktop.reporter = desktop.cluster.spawn("reporter", "slurm-yield-idle", env=env)

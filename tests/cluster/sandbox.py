@@ -141,8 +141,9 @@ def replace_file(path: str, text: str) -> None:
 def hide_machine() -> None:
     mount("-t", "tmpfs", "-o", "mode=755", "tmpfs", "/run")
     ROOT.mkdir()
-    Path("/tmp/.X11-unix").mkdir(exist_ok=True)
-    os.chmod("/tmp/.X11-unix", 0o1777)
+    with contextlib.suppress(FileExistsError):
+        os.mkdir("/tmp/.X11-unix")
+        os.chmod("/tmp/.X11-unix", 0o1777)
     # X servers with the same display number would share a compiled keymap in /var/lib/xkb.
     for folder in "/tmp/.X11-unix", "/var/lib/xkb", "/dev/input", "/sys/class/power_supply":
         if os.path.isdir(folder):

@@ -71,6 +71,8 @@ class Guest(AgentClient):
 
     def reset(self, config: str = "") -> None:
         """No job, no login and a new agent, with `config` on top of the tests' usual settings."""
+        if self.machine.power() != "running":
+            self.power_on()
         self.log_out()
         self.sh(f"systemctl stop {UNIT}; rm -rf /var/lib/slurm-yield /run/slurm-yield;"
                 "scancel --partition=main")
