@@ -83,7 +83,8 @@ def test_a_step_that_starts_during_a_pause_is_stopped(cluster, desktop):
     cluster.slurmctld.hang()
     desktop.syield("pause")
     step = cluster.spawn("srun", "srun", f"--jobid={job.id}", "--overlap",
-                         f"--chdir={cluster.work}", "sh", "-c", cluster.workload(), user="submitter")
+                         f"--chdir={cluster.work}", "sh", "-c", cluster.workload(),
+                         user="submitter")
     cluster.slurmctld.unhang()
     wait_for(lambda: f"{job.id}.0" in cluster.run("squeue", "-hs").stdout)
     job.wait_state("SUSPENDED")
