@@ -64,7 +64,6 @@ bool serve_node(json_t *answer, const char *node, const char *want, const char *
     if (streq(want, "drain") && !view.foreign && !view.drained) {
         update.node_state = NODE_STATE_DRAIN;
         update.reason = (char *)reason;
-        update.reason_uid = getuid();
     } else if (streq(want, "open") && view.ours && !view.unregistered) {
         /* RESUME would also call off a reboot that the admin has ordered. */
         update.node_state = view.down ? NODE_RESUME : NODE_STATE_UNDRAIN;
