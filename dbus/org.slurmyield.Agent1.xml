@@ -198,7 +198,7 @@
       id (u).
       state (s): running, paused, suspended (by the admin) or ending.
       name (s), user (s).
-      cores (u), memory (t, bytes) and gpus (u), on this node.
+      cores (u), memory (t, bytes) and gpus (u), for each node.
       nodes (u): how many it spans.
       run_time (t): the seconds that it had run at running_since, or in all where that is 0.
       running_since (x).

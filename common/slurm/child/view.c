@@ -46,14 +46,12 @@ static uint32_t gpus_of(const slurm_job_info_t *record)
     return gpus;
 }
 
-static void read_size(struct job_view *view, const slurm_job_info_t *record, const char *node)
+static void read_size(struct job_view *view, const slurm_job_info_t *record)
 {
     uint64_t megabytes = record->pn_min_memory & ~MEM_PER_CPU;
 
     view->nodes = MAX(1, record->num_nodes);
     view->cores = record->num_cpus / view->nodes;
-    if (view->nodes > 1 && record->job_resrcs && view->state <= SEEN_STOPPED)
-        view->cores = (uint32_t)MAX(1, slurm_job_cpus_allocated_on_node(record->job_resrcs, node));
     if (record->pn_min_memory != NO_VAL64)
         view->memory = (record->pn_min_memory & MEM_PER_CPU ? view->cores : 1) * megabytes << 20;
     view->gpus = gpus_of(record);
@@ -80,7 +78,7 @@ void view_of(struct job_view *view, const slurm_job_info_t *record, const char *
     if (view->state == SEEN_RUNNING || view->state == SEEN_STOPPED)
         view->running_since = record->suspend_time ? record->suspend_time : record->start_time;
     view->delayed = view->state == SEEN_PENDING && record->eligible_time > time(NULL) + 30;
-    read_size(view, record, node);
+    read_size(view, record);
 
     (void)snprintf(view->name, sizeof view->name, "%s", record->name ? record->name : "");
     if (user)
