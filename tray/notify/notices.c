@@ -36,7 +36,7 @@ static void review_welcome(struct notices *notices, const struct status *status)
          (struct notice){TOPIC_WELCOME, _("This computer helps the cluster"),
                          _("It runs your colleagues’ jobs while you are away, and is yours again "
                            "the moment you return. The small screen in the panel shows what is "
-                           "going on: click it to keep the computer for yourself."),
+                           "going on. To keep the computer, click it or open “Cluster Lending”."),
                          words_icon(status), COMMAND_WORK_HOURS});
 }
 

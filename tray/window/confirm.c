@@ -77,7 +77,7 @@ static void ask(const char *title, const char *text, const char *yes)
         gtk_window_set_position(GTK_WINDOW(dialog), GTK_WIN_POS_CENTER);
     g_signal_connect(dialog, "response", G_CALLBACK(on_response), NULL);
     question.dialog = dialog;
-    gtk_window_present(GTK_WINDOW(dialog));
+    part_present(dialog);
 }
 
 static void eject(void *tray)

@@ -44,6 +44,13 @@ GtkWidget *part_optional(GtkWidget *widget)
     return widget;
 }
 
+void part_present(GtkWidget *window)
+{
+    /* We never saw that click, and with an older time the window would open behind the others.
+     * Display servers count the monotonic clock's milliseconds. */
+    gtk_window_present_with_time(GTK_WINDOW(window), (guint32)(g_get_monotonic_time() / 1000));
+}
+
 void part_name(GtkWidget *widget, const char *name)
 {
     atk_object_set_name(gtk_widget_get_accessible(widget), name);

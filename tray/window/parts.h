@@ -22,6 +22,8 @@ GtkWidget *part_scroller(GtkWidget *child);
 GtkWidget *part_button(const char *mnemonic, GCallback on_clicked, void *data);
 /* For a widget that is shown only at times: gtk_widget_show_all() leaves it alone. */
 GtkWidget *part_optional(GtkWidget *widget);
+/* Raises and focuses a window for a click that was made in the panel or on a notification. */
+void part_present(GtkWidget *window);
 /* Names it for a screen reader. */
 void part_name(GtkWidget *widget, const char *name);
 void part_style(GtkWidget *widget, const char *style, bool on);

@@ -17,7 +17,7 @@ struct row {
     const struct setting_look *look;
     GtkWidget *editor, *origin, *reset;
     char *shown;  /* the agent's value as last put in the editor */
-    char *wanted; /* what the editor held when last shown or sent */
+    char *wanted; /* what the editor held when last shown or sent; NULL before that */
     char *asked;  /* what waits for a yes */
     bool waiting; /* for the agent's answer */
 };
@@ -105,7 +105,7 @@ static void on_edited(struct row *row)
     const char *value = row->look->options ? gtk_combo_box_get_active_id(GTK_COMBO_BOX(row->editor))
                                            : gtk_entry_get_text(GTK_ENTRY(row->editor));
 
-    if (!text_replace(&row->wanted, value))
+    if (!row->wanted || !text_replace(&row->wanted, value))
         return;
     if (!loses_work(row->look->key, value)) {
         send_value(row);
@@ -201,7 +201,7 @@ void setting_grid_add_widget(GtkWidget *grid, const char *label, GtkWidget *edit
 void setting_grid_add(GtkWidget *grid, struct tray *tray, const struct setting_look *look)
 {
     struct row *row = NEW(struct row);
-    GtkWidget *holder = g_object_new(GTK_TYPE_BOX, "width-request", 300, "hexpand", FALSE, NULL);
+    GtkWidget *holder = g_object_new(GTK_TYPE_BOX, "width-request", 350, "hexpand", FALSE, NULL);
     g_autofree char *reset = g_strdup_printf(_("Reset “%s”"), _(look->label));
 
     *row = (struct row){tray, look};

@@ -66,7 +66,10 @@ static void update(void *data)
     struct window *window = data;
     const struct status *status = window->tray->status;
     g_autofree char *headline = words_headline(status, time(NULL));
+    g_autoptr(GString) causes = g_string_new(NULL);
 
+    for (size_t i = 0; i < status->problem_count; i++)
+        g_string_append_printf(causes, "%s%s", i ? "\n" : "", status->problems[i].sentence);
     part_set_text(window->headline, headline);
     g_object_set(window->icon, "icon-name", words_icon(status), NULL);
 
@@ -75,8 +78,7 @@ static void update(void *data)
         show_bar(&window->problem, _("Nothing can be chosen until it is back"),
                  _("“syield doctor” in a terminal tells your administrator what to mend."));
     else if (status->problem_count > 0)
-        show_bar(&window->problem, words_problem(&status->problems[0]),
-                 status->problems[0].sentence);
+        show_bar(&window->problem, words_problem(&status->problems[0]), causes->str);
     else
         gtk_widget_hide(window->problem.widget);
 }
@@ -174,7 +176,7 @@ void window_open(struct tray *tray, enum command command)
         if (pages[i].command == command)
             gtk_notebook_set_current_page(GTK_NOTEBOOK(tray->window->notebook), (int)i);
     gtk_widget_hide(tray->window->error.widget);
-    gtk_window_present(GTK_WINDOW(tray->window->widget));
+    part_present(tray->window->widget);
 }
 
 GtkWindow *window_if_open(const struct tray *tray)
