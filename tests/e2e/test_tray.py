@@ -1,6 +1,7 @@
 """The tray in a real panel, with a real notification service and a screen reader's view."""
 
 import datetime
+import json
 import re
 import shlex
 import time
@@ -8,6 +9,7 @@ import time
 import pytest
 
 from cluster import stays, wait_for
+from cluster.bus import AGENT
 from cluster.seat import Seat, write_history
 
 # So that a job stops for what was clicked, and not for the pointer that clicked it.
@@ -15,14 +17,24 @@ IGNORE_INPUT = pytest.mark.agent("[input]\naction = lend")
 HOSTILE = "<b>a_b</b> &amp; %s%n $(id)"
 USING = "The cluster is using this computer"
 STOPPED = "The cluster has stopped using this computer"
+# The owner lives where it is about noon, so that no test runs into midnight.
+HOURS_EAST = 12 - time.gmtime().tm_hour
+ZONE = datetime.timezone(datetime.timedelta(hours=HOURS_EAST))
+HOME_FILES = {
+    "slurm-yield/tray.conf": "[tray]\nversion=1\nwelcomed=1\n",
+    "xfce4/xfconf/xfce-perchannel-xml/xfce4-notifyd.xml":
+        '<channel name="xfce4-notifyd" version="1.0">'
+        '<property name="expire-timeout" type="int" value="600"/></channel>',
+}
 
 
 @pytest.fixture
 def seat(desktop):
-    """A login that has been welcomed before. GTK's complaints end the tray."""
-    desktop.env["G_DEBUG"] = "fatal-criticals"
-    desktop.run("sh", "-c", "mkdir -p ~/.config/slurm-yield; cat >~/.config/slurm-yield/tray.conf",
-                input="[tray]\nversion=1\nwelcomed=1\n", user=desktop.owner)
+    """A login that was welcomed before, and whose notifications wait for a slow test."""
+    desktop.env.update(G_DEBUG="fatal-criticals", TZ=f"NOON{-HOURS_EAST}")
+    for name, text in HOME_FILES.items():
+        desktop.run("sh", "-c", 'mkdir -p "${0%/*}" && cat >"$0"',
+                    desktop.home(desktop.owner) / ".config" / name, input=text, user=desktop.owner)
     return Seat(desktop)
 
 
@@ -48,10 +60,18 @@ def assert_running(cluster, job):
     wait_for(lambda: not cluster.drained())
 
 
+def agent_property(desktop, name):
+    return json.loads(desktop.run("busctl", "--json=short", "get-property", AGENT,
+                                  "/org/slurmyield/Agent1", AGENT, name).stdout)["data"]
+
+
 def choice_end(desktop):
-    reply = desktop.run("busctl", "get-property", "org.slurmyield.Agent1", "/org/slurmyield/Agent1",
-                        "org.slurmyield.Agent1", "Until")
-    return int(reply.stdout.split()[1])
+    return agent_property(desktop, "Choice")[2]
+
+
+def owner_settings(desktop):
+    return {key: value for key, value, origin, _ in agent_property(desktop, "Settings")
+            if origin == "owner"}
 
 
 @IGNORE_INPUT
@@ -66,7 +86,7 @@ def test_the_menu_keeps_the_computer_and_gives_it_back(cluster, desktop, panel):
     panel.click("Keep it for me", "For an hour")
     assert_paused(cluster, job)
     assert int(before) <= choice_end(desktop) - 3600 <= time.time()
-    panel.wait_headline(r"Yours until .*\d\d:\d\d|Yours until midnight")
+    panel.wait_headline(r"Yours until 1\d:\d\d")
     assert panel.icon() == "paused"
     assert not any(item.ticked for item in panel.menu())
 
@@ -126,11 +146,10 @@ def test_notification_buttons_pause_and_extend(cluster, desktop, panel):
     panel.press(USING, "Keep it for an hour")
     assert_paused(cluster, job)
 
-    desktop.syield("pause", "--for", "12s")
+    desktop.syield("pause", "--for", "30s")
     end = choice_end(desktop)
     panel.press("Your choice ends soon", "One more hour")
     wait_for(lambda: choice_end(desktop) == end + 3600)
-    wait_for(lambda: time.time() > end + 1)
     job.stays_stopped()
     assert job.state() == "SUSPENDED"
 
@@ -232,7 +251,7 @@ def test_trouble_is_shown_and_passes(cluster, desktop, panel):
 @pytest.mark.agent("[node]\nowners = stranger\n[input]\naction = lend")
 def test_someone_else_is_refused_unless_polkit_lets_them(cluster, desktop, panel):
     job = cluster.running_job()
-    monitor = desktop.spawn("monitor", "busctl", "monitor", "org.slurmyield.Agent1")
+    monitor = desktop.spawn("monitor", "busctl", "monitor", AGENT)
     wait_for(lambda: "Monitoring" in monitor.log())
     panel.click("Keep it for me", "Until I say")
     panel.notification("Only the owner of this computer may do that")
@@ -286,13 +305,6 @@ def test_a_selected_job_is_moved_alone(cluster, desktop, seat):
     assert left.fields()["Restarts"] == "0"
 
 
-def owner_settings(desktop):
-    """The keys and values of the owner's layer."""
-    reply = desktop.run("busctl", "get-property", "org.slurmyield.Agent1", "/org/slurmyield/Agent1",
-                        "org.slurmyield.Agent1", "Settings")
-    return dict(re.findall(r'"([\w.]+)" "([^"]*)" "owner"', reply.stdout))
-
-
 @IGNORE_INPUT
 def test_the_welcome_leads_to_the_week_grid(cluster, desktop, seat):
     (desktop.home(desktop.owner) / ".config/slurm-yield/tray.conf").unlink()
@@ -329,8 +341,9 @@ def test_the_window_works_from_the_keyboard(desktop, seat):
     first = window.find("Monday 00:00–01:00")
     desktop.run("xdotool", "search", "--sync", "--onlyvisible", "--name", "Cluster Lending",
                 "windowfocus", "--sync")
-    wait_for(lambda: first.has("focused") or desktop.run("xdotool", "key", "Tab", "sleep", 0.3)
-             and first.has("focused"))
+    assert window.find(None, "page tab list").call("Component.GrabFocus")
+    desktop.run("xdotool", "key", "Tab")
+    wait_for(lambda: first.has("focused"))
     desktop.run("xdotool", "key", "Down", "Right", "space")
     wait_for(lambda: owner_settings(desktop) == {"hours.work": "Tue 01:00-02:00"})
     desktop.run("xdotool", "key", "Tab")
@@ -357,18 +370,24 @@ def test_reservations_are_made_and_cancelled_in_the_window(cluster, desktop, pan
     window.find("Cancel", "button").press()
     assert_running(cluster, job)
 
-    start = datetime.datetime.now().replace(second=0, microsecond=0) + datetime.timedelta(hours=3)
-    if start.date() != datetime.date.today():
-        window.find("From: date").press()
-        assert window.find(None, "calendar").call("Component.GrabFocus")
-        desktop.run("xdotool", "key", "Right", "space", "Escape")
+    start = datetime.datetime.now(ZONE).replace(hour=17, minute=45, second=0, microsecond=0)
     window.find("From: hour").enter(str(start.hour))
     window.find("From: minute").enter(str(start.minute))
     window.find("Reserve", "button").press()
-    made = wait_for(lambda: re.search(rf"StartTime={start.isoformat()} EndTime=(\S+)",
-                                      cluster.scontrol("show", "reservations")))
-    assert made[1] == (start + datetime.timedelta(hours=2)).isoformat()
+    day = start.date()
+    wait_for(lambda: f"StartTime={day}T17:45:00 EndTime={day}T19:45:00"
+             in desktop.run("scontrol", "show", "reservations").stdout)
+    window.find(f"{start:%a %-d %b}, 17:45 until 19:45")
     job.wait_progress()
+
+    window.find("From: date").press()
+    wait_for(lambda: window.find(None, "calendar").call("Component.GrabFocus"))
+    desktop.run("xdotool", "key", "ctrl+Right", "Escape")
+    next_month = f"{day.replace(day=28) + datetime.timedelta(days=4):%b}"
+    wait_for(lambda: window.find("Until: date").get("Description").endswith(next_month))
+    window.find("Until: hour").enter("9")
+    window.find("The end must come after the start")
+    assert not window.find("Reserve", "button").has("sensitive")
 
 
 @IGNORE_INPUT
@@ -449,7 +468,7 @@ def test_in_german(cluster, desktop, seat):
 
     seat.click("Für mich behalten", "Bis auf Weiteres")
     assert_paused(cluster, job)
-    today = datetime.date.today()
+    today = datetime.datetime.now(ZONE).date()
     tuesday = today + datetime.timedelta(days=8 - today.weekday())
     desktop.syield("pause", "--until", f"{tuesday}T15:00")
     seat.wait_headline(rf"Gehört Ihnen bis Di, {tuesday.day}\. \w+, 15:00")
