@@ -12,7 +12,7 @@ from typing import Callable, Optional, Sequence
 
 from cluster import sandbox
 
-from . import contenders
+from . import contenders, tray
 from .probe import Trial
 
 FRAME_MSEC = 1000 / 60
@@ -29,7 +29,7 @@ CONTENDERS: dict[str, tuple[str, Callable[[int], list[Trial]]]] = {
     "srun": ("`scontrol suspend`, srun's task",
              lambda trials: contenders.suspend_srun(min(trials, MAX_SRUN_TRIALS))),
 }
-NAMES = [*CONTENDERS, "status"]
+NAMES = [*CONTENDERS, "status", "tray"]
 
 
 def p99(values: Sequence[float]) -> float:
@@ -93,6 +93,8 @@ def main() -> None:
         print(f"`syield status` takes {summary(times)}.")
     if "yield" in results:
         judge(results)
+    if "tray" in options.only:
+        tray.report()
     if options.json:
         options.json.write_text(json.dumps(record, indent=1))
 
