@@ -50,8 +50,15 @@ static int create(char *name, json_t *booking, const char *node)
     if (!streq(user, "0"))
         request.flags |= RESERVE_FLAG_MAGNETIC | RESERVE_FLAG_FLEX | RESERVE_FLAG_NO_HOLD_JOBS;
 
-    AUTO_FREE char *made = slurm_create_reservation(&request);
-    return made ? 0 : slurm_outcome(SLURM_ERROR);
+    char *made = slurm_create_reservation(&request);
+    if (!made)
+        return slurm_outcome(SLURM_ERROR);
+#if SINCE_SLURM(26, 5)
+    slurm_xfree((void **)&made);
+#else
+    free(made);
+#endif
+    return 0;
 }
 
 static int cancel(const reserve_info_t *reservation)

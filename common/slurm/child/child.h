@@ -13,6 +13,9 @@
 
 #define SINCE_SLURM(major, minor) (SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(major, minor, 0))
 
+/* For what comes from Slurm's allocator. Exported, but in no installed header. */
+extern void slurm_xfree(void **pointer);
+
 /* Slurm's error for a call that returned `status`, or 0. Some calls return it, others set errno. */
 static inline int slurm_outcome(int status)
 {

@@ -11,7 +11,6 @@ extern slurm_conf_t slurm_conf;
 extern char *slurm_conf_get_hostname(const char *node);
 extern char *slurm_conf_get_nodename(const char *host);
 extern char *slurm_conf_get_aliased_nodename(void);
-extern void slurm_xfree(void **pointer);
 
 #ifdef CR_MEMORY
 #define SELECT_MEMORY CR_MEMORY

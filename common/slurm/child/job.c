@@ -81,6 +81,11 @@ static int find_room(const slurm_job_info_t *record, const char *node)
     job_desc_msg_t like;
 
     slurm_init_job_desc_msg(&like);
+    /* Without these it would be refused, or taken for an interactive job by a submit filter. */
+    like.work_dir = "/";
+    like.script = "#!/bin/sh\n";
+    like.environment = (char *[]){"PATH=/bin", NULL};
+    like.env_size = 1;
     like.user_id = record->user_id;
     like.group_id = record->group_id;
     like.account = record->account;
