@@ -1,3 +1,5 @@
 executable('bench-spin', 'spin.c', dependencies: cc.find_library('dl'), build_by_default: false)
 executable('bench-floor', 'floor.c', dependencies: [dependency('x11'), dependency('xext')],
            build_by_default: false)
+executable('bench-week', 'week/generate.c', 'week/main.c', 'week/policies.c',
+           dependencies: [common, cc.find_library('m')], build_by_default: false)
