@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from cluster import Cluster, sandbox
+from cluster import Cluster, bus, sandbox, wait_for
 
 SANDBOX = [sys.executable, "-I", sandbox.__file__]
 LOGS = pytest.StashKey[list]()
@@ -78,5 +78,9 @@ def desktop(request, cluster):
     desktop.start_display()
     desktop.start_agent(*(mark.args if mark else ()))
     desktop.start_reporter()
+    # A new display counts as input, so the reporter's first word is a short pause.
+    wait_for(lambda: '"reporter" true' in desktop.run(
+        "busctl", "--system", "get-property", bus.AGENT, "/org/slurmyield/Agent1", bus.AGENT,
+        "Sources").stdout, "the reporter's first report")
     desktop.wait_state("lending")
     return desktop
