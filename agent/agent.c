@@ -232,13 +232,14 @@ void agent_init(struct agent *agent)
     agent->owners.last_sitter = NO_USER;
     agent->logged.action = ACTION_EVICT;
     agent->calendar_changed = true;
-    owners_configure(&agent->owners, agent->settings->node.owners);
 
     agent->mono_timer = timer_new(agent->event, CLOCK_MONOTONIC, on_timer, agent);
     agent->wall_timer = timer_new(agent->event, CLOCK_REALTIME, on_timer, agent);
     sd_event_add_defer(agent->event, &agent->follow_up, on_follow_up, agent);
     agent->steps = steps_new(agent->event, &agent->ledger, agent_update, agent);
     agent->liaison = liaison_new(agent);
+    /* Only now are the head node's settings in. */
+    owners_configure(&agent->owners, agent->settings->node.owners);
 
     journal_load(agent);
     if (agent->site.node)

@@ -22,6 +22,8 @@
 
 /* How long a stopping agent waits for an answer from Slurm. */
 #define STOP_PATIENCE (10 * SEC)
+/* And how long, when all that is left is to tell the head node that it has stopped. */
+#define FAREWELL_PATIENCE (2 * SEC)
 
 struct service {
     struct agent agent; /* first, for on_progress() */
@@ -29,6 +31,7 @@ struct service {
     sd_bus *bus;
     int lock, clock;
     sd_event_source *deadline;
+    bool taking_leave;
 };
 
 static void finish(struct service *service)
@@ -54,8 +57,13 @@ static void on_progress(struct agent *agent)
     bool released =
         !sync_has_claims(sync) && (checked || (agent->site.node && !service->options->release));
 
-    if (hopeless || (agent->phase == PHASE_DEPARTING ? agent_may_depart(agent) : released))
+    if (hopeless || (agent->phase == PHASE_DEPARTING ? agent_may_depart(agent)
+                                                     : released && sync_is_reported(sync)))
         finish(service);
+    else if (agent->phase == PHASE_RELEASING && released && !service->taking_leave) {
+        service->taking_leave = true;
+        timer_set(service->deadline, clock_usec(CLOCK_MONOTONIC) + FAREWELL_PATIENCE);
+    }
 }
 
 static int on_deadline(sd_event_source *source, usec_t usec, void *userdata)

@@ -3,7 +3,6 @@
 #include "cli/status.h"
 #include "cli/words.h"
 #include "common/command/output.h"
-#include "common/time/scan.h"
 
 static json_t *find_job(const json_t *jobs, json_int_t id)
 {
@@ -67,18 +66,6 @@ static void print_loss(const json_t *chosen)
     say(NULL, "That loses up to %s of work: all that the jobs have not saved.", lost);
 }
 
-static bool agreed(size_t count)
-{
-    char line[64] = "";
-    const char *answer = line;
-
-    printf("Eject %zu job%s? [y/N] ", count, plural(count));
-    (void)fflush(stdout);
-    if (!fgets(line, sizeof line, stdin) || !isatty(STDIN_FILENO))
-        putchar('\n');
-    return scan_any(&answer, "y yes") && scan_end(&answer);
-}
-
 /* By number, so that a job which started while the owner read the question is left alone. */
 static int eject(const json_t *chosen)
 {
@@ -114,7 +101,7 @@ int command_eject(const struct options *options)
     }
     if (!(options->given & BIT(YES))) {
         print_loss(chosen);
-        if (!agreed(json_array_size(chosen)))
+        if (!agreed("Eject %zu job%s?", json_array_size(chosen), plural(json_array_size(chosen))))
             return failure("nothing was ejected; answer y, or give --yes");
     }
     return eject(chosen);

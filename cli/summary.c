@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "cli/agent.h"
+#include "common/policy/decide.h"
 #include "common/time/calendar.h"
 #include "common/util.h"
 
@@ -52,7 +53,7 @@ static void period_add(json_t *period, const json_t *span)
 
     if (inside < 0 || (inside == 0 && until > from))
         return;
-    if (streq(state, "lending") || streq(state, "sharing"))
+    if (state_is_lent(state))
         add_to(period, "lent_seconds", inside);
     else if (inside > 0)
         tally(json_object_get(period, "kept_by"),

@@ -70,14 +70,6 @@ const char *reason_label(const char *reason, const char *detail)
     return label ? label : reason;
 }
 
-char *seconds_words(int64_t seconds)
-{
-    usec_t span = seconds > 0 ? (usec_t)seconds * SEC : 0;
-    usec_t grain = span >= DAY ? HOUR : span >= 10 * MINUTE ? MINUTE : SEC;
-
-    return span_format((span + grain / 2) / grain * grain);
-}
-
 char *bytes_words(int64_t bytes)
 {
     double mebibytes = (double)bytes / (1 << 20);

@@ -13,8 +13,6 @@ char *reason_sentence(const char *reason, const char *detail);
 /* "keyboard and mouse", or the program's name */
 const char *reason_label(const char *reason, const char *detail);
 
-/* In its two largest units: "3h5min". */
-char *seconds_words(int64_t seconds);
 char *bytes_words(int64_t bytes);
 char *moment_words(time_t moment);
 

@@ -68,7 +68,14 @@ static bool is_harmless(wchar_t c)
 char *text_clean(const char *text)
 {
     static const char replacement[] = "\xef\xbf\xbd";
-    size_t left = strlen(text);
+    size_t left = strlen(text), plain = 0;
+
+    while (text[plain] >= ' ' && text[plain] <= '~')
+        plain++;
+    /* A table of a thousand nodes would otherwise load the locale for every cell. */
+    if (plain == left)
+        return text_copy(text);
+
     char *clean = must(calloc(left + 1, strlen(replacement)));
     char *end = clean;
     locale_t utf8 = must(newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL));

@@ -61,7 +61,7 @@ static void add_problem(json_t *problems, const char *token, const char *sentenc
         json_array_append_new(problems, json_pack("[ss]", token, clean));
 }
 
-static json_t *problems_of(const struct agent *agent)
+json_t *properties_problems(const struct agent *agent)
 {
     json_t *problems = json_array();
     AUTO_FREE char *unsaved =
@@ -92,7 +92,7 @@ json_t *properties_collect(const struct agent *agent, time_t idle_since)
         "Reservations", reservations_of(&agent->facts.choices),
         "IdleSince", (json_int_t)idle_since,
         "QuietAfter", (json_int_t)presence_quiet_after(agent->presence),
-        "Jobs", jobs_of(&agent->ledger), "Problems", problems_of(agent)));
+        "Jobs", jobs_of(&agent->ledger), "Problems", properties_problems(agent)));
     /* clang-format on */
 }
 

@@ -7,5 +7,7 @@
 /* An object with all properties but Version, Settings and Sources. `idle_since` is that property.
  */
 json_t *properties_collect(const struct agent *agent, time_t idle_since);
+/* The Problems alone. */
+json_t *properties_problems(const struct agent *agent);
 /* Appends one of them, as the bus type `signature`. */
 int properties_append(sd_bus_message *message, const char *signature, json_t *value);

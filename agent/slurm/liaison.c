@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "agent/jobs/steps.h"
+#include "agent/slurm/head.h"
 #include "agent/state/journal.h"
 #include "common/log.h"
 #include "common/slurm/link.h"
@@ -19,6 +20,7 @@ struct liaison {
     struct link *link;
     bool greeting, greeted, outdated;
     char *logged;
+    struct head head;
 };
 
 static void take_site(struct agent *agent, json_t *answer)
@@ -52,13 +54,17 @@ static void on_answer(json_t *answer, void *userdata)
     } else {
         sync_end(sync, answer, now);
     }
+    bool ordered = head_listen(&liaison->head, agent, answer);
     agent->calendar_changed |= max_time != sync->max_time;
     /* The cure for any failure may lie in a changed slurm.conf. */
     liaison->outdated |= json_object_get(answer, "problem") != NULL;
 
     if (text_replace(&liaison->logged, sync->error) && sync->error)
         log_warning("%s", sync->error);
-    agent_update(agent);
+    if (ordered)
+        agent_reconfigure(agent);
+    else
+        agent_update(agent);
 }
 
 static void on_recorded(int error, void *userdata)
@@ -75,6 +81,7 @@ void liaison_run(struct liaison *liaison, usec_t now, usec_t *next)
     struct sync *sync = &agent->sync;
     const char *name = agent->settings->node.name;
 
+    head_report(&liaison->head, agent);
     if (liaison->greeting || sync->round)
         return;
     if (liaison->outdated)
@@ -109,6 +116,7 @@ struct liaison *liaison_new(struct agent *agent)
 
     liaison->agent = agent;
     liaison->link = link_new(agent->event, on_answer, liaison);
+    head_load(&liaison->head, agent);
     return liaison;
 }
 
@@ -117,6 +125,7 @@ void liaison_free(struct liaison *liaison)
     if (!liaison)
         return;
     link_free(liaison->link);
+    head_done(&liaison->head);
     free(liaison->logged);
     free(liaison);
 }

@@ -3,6 +3,7 @@
 #include "common/explain.h"
 #include "common/log.h"
 #include "common/settings/layers.h"
+#include "common/slurm/orders.h"
 
 #define OWNER_FILE "settings.json"
 #define OWNER_FORMAT 1
@@ -85,6 +86,11 @@ int config_set(struct config *config, const char *name, const char *value, char 
         store_save(config->store, OWNER_FILE, OWNER_FORMAT,
                    must(json_pack("{so}", "settings", json_deep_copy(config->owner))));
     return 0;
+}
+
+int config_obey(struct config *config, const json_t *orders, char **error)
+{
+    return orders_apply(orders, config->layers, error);
 }
 
 const struct settings *config_settings(const struct config *config)

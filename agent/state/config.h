@@ -1,5 +1,6 @@
-/* The layers of the agent's settings: defaults, the file, and the owner's, which is kept in the
- * store. A failing call changes nothing, and leaves a message for people in *error, to free. */
+/* The layers of the agent's settings: defaults, the file, the head node's, and the owner's, which
+ * is kept in the store. A failing call changes nothing, and leaves a message for people in *error,
+ * to free. */
 #pragma once
 
 #include <systemd/sd-bus.h>
@@ -18,6 +19,9 @@ void config_free(struct config *config);
 int config_read(struct config *config, char **error);
 /* Changes and saves the owner's layer. With value NULL the key is unset. */
 int config_set(struct config *config, const char *name, const char *value, char **error);
+
+/* As orders_apply(). */
+int config_obey(struct config *config, const json_t *orders, char **error);
 
 /* The same address for the life of `config`; what it points to changes with the calls above. */
 const struct settings *config_settings(const struct config *config);

@@ -193,6 +193,19 @@ void history_free(struct history *history, struct now now)
     free(history);
 }
 
+struct tally history_tally(const struct history *history, time_t now)
+{
+    struct tally tally = {0};
+    int64_t today = day_number(now);
+
+    tally_add(&tally, today, 0);
+    for (const struct history_week *week = history->weeks; week < history->weeks + WEEKS; week++)
+        for (const struct history_span *s = week->spans; s < week->spans + week->count; s++)
+            if (s->day <= today)
+                tally_add(&tally, s->day, state_is_lent(s->state) ? s->until - s->from : 0);
+    return tally;
+}
+
 static int append_span(sd_bus_message *message, const struct history_span *span)
 {
     int r = sd_bus_message_open_container(message, 'r', "xxsssa(st)");

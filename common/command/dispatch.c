@@ -27,6 +27,8 @@ static void print_command_help(const struct program *program, const struct comma
            command->purpose, command->examples);
     if (command->options & END)
         printf("\n%s", time_help);
+    if (command->explain)
+        command->explain();
 }
 
 static const struct command *find_command(const struct program *program, const char *name)

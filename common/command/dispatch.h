@@ -15,6 +15,7 @@ struct command {
     unsigned options;
     size_t least_words, most_words;
     const char *usage, *purpose, *examples;
+    void (*explain)(void); /* prints the rest of its help; may be NULL */
 };
 
 struct program {

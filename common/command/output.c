@@ -4,6 +4,8 @@
 #include <sys/ioctl.h>
 
 #include "common/command/options.h"
+#include "common/time/scan.h"
+#include "common/time/text.h"
 
 static bool wants_colour(void)
 {
@@ -78,6 +80,30 @@ int usage_error(const char *format, ...)
     (void)fprintf(stderr, "%s: %s\nSee \"%s --help\".\n", program_invocation_short_name, line,
                   program_invocation_short_name);
     return EXIT_USAGE;
+}
+
+bool agreed(const char *format, ...)
+{
+    char line[64] = "";
+    const char *answer = line;
+    va_list args;
+
+    va_start(args, format);
+    AUTO_FREE char *question = clean_format(format, args);
+    va_end(args);
+    printf("%s [y/N] ", question);
+    (void)fflush(stdout);
+    if (!fgets(line, sizeof line, stdin) || !isatty(STDIN_FILENO))
+        putchar('\n');
+    return scan_any(&answer, "y yes") && scan_end(&answer);
+}
+
+char *seconds_words(int64_t seconds)
+{
+    usec_t span = seconds > 0 ? (usec_t)seconds * SEC : 0;
+    usec_t grain = span >= DAY ? HOUR : span >= 10 * MINUTE ? MINUTE : SEC;
+
+    return span_format((span + grain / 2) / grain * grain);
 }
 
 void print_json(const json_t *value)

@@ -20,6 +20,10 @@ void say_wrapped(const char *colour, const char *margin, const char *text);
 /* Both write a line on standard error, and return the exit code. */
 int failure(const char *format, ...) PRINTF(1, 2);
 int usage_error(const char *format, ...) PRINTF(1, 2);
+/* Asks, and takes anything but a yes for a no. */
+bool agreed(const char *format, ...) PRINTF(1, 2);
+/* In its two largest units, as "3h5min"; to free. */
+char *seconds_words(int64_t seconds);
 void print_json(const json_t *value);
 
 struct column {

@@ -2,6 +2,8 @@
 
 #include <sys/param.h>
 
+#include "common/util.h"
+
 /* A decision in the making. */
 struct ballot {
     struct decision best;
@@ -175,4 +177,9 @@ const char *state_name(const struct decision *decision)
     };
 
     return decision->reason == REASON_RESERVATION ? "reserved" : names[decision->action];
+}
+
+bool state_is_lent(const char *state)
+{
+    return streq(state, "lending") || streq(state, "sharing");
 }

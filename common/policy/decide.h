@@ -48,3 +48,5 @@ struct decision decide(const struct facts *facts, const struct settings *setting
 
 const char *reason_name(enum reason reason);
 const char *state_name(const struct decision *decision);
+/* Whether time in the state of that name counts as lent. */
+bool state_is_lent(const char *state);

@@ -1,5 +1,5 @@
 slurm_client_lib = static_library('slurm-client',
-  files('ledger.c', 'link.c', 'protocol.c', 'sync.c'),
+  files('ledger.c', 'link.c', 'orders.c', 'protocol.c', 'report.c', 'sync.c'),
   dependencies: [common, jansson, libsystemd])
 slurm_client = declare_dependency(link_with: slurm_client_lib,
                                   dependencies: [common, jansson, libsystemd])

@@ -11,7 +11,7 @@
  *         "schedules_memory"}
  *
  *   {"node": NAME, "want": "drain" | "open" | "look", "jobs": [CALL...], "bookings": [...]}
- *     -> {"node": {"closed", "ours", "state", "reason", "version" (of slurmd)},
+ *     -> {"node": {"closed", "ours", "state", "reason", "version" (of slurmd), "orders"},
  *         "jobs": [OUTCOME...], "booked": true, "max_time"}
  *
  *   All but "node" are optional, and done in this order. "drain" and "open" change nothing where
@@ -20,8 +20,16 @@
  * OUTCOME is {"id", "result", "view"}, and "error" if it was refused. "bookings" is the whole list
  * of {"from", "until", "user"} that the node should have.
  *
- *   {"nodes": HOSTLIST}
- *     -> {"nodes": {NAME: {"comment", "extra", "reason", "busy"}...}}
+ *   With "drain" or "open", "report" (see report.h; empty for none) is kept in the node's Comment,
+ * and a hold among the node's "orders" (see orders.h) keeps it drained, with a reason that is not
+ * "ours" until the hold ends.
+ *
+ *   {"desktops": {NAME: HAS_JOBS...}}     The queue is read only if one with no agent has jobs.
+ *     -> {"desktops": {NAME: {"closed", "ours", "orders", "report", "jobs": [{"id", "suspended",
+ * "changed_at"}]}}}
+ *
+ *   {"rescue": true}     Lifts the holds that desktops left on jobs when they vanished.
+ *     -> {"jobs": [OUTCOME...]}
  */
 #pragma once
 
@@ -32,6 +40,8 @@
 #define LINK_PROGRAM BIN_TO_LIBEXEC "/slurm-yield-link"
 /* Anyone on the cluster can read it, so it names no trigger and no person. */
 #define AGENT_REASON "slurm-yield: with its owner"
+#define DESKTOPS_REASON "slurm-yield: with its owner (head node)"
+#define HOLD_REASON "slurm-yield: held by the admin"
 
 enum result {
     RESULT_DONE,

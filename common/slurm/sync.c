@@ -5,8 +5,14 @@
 #include "common/slurm/protocol.h"
 #include "common/util.h"
 
-/* At rest the controller hears from a node once in this long, plus up to a tenth. */
-#define LOOK_EVERY MINUTE
+/* At rest a node is read once in this long, plus up to a tenth. With the renewals of the report and
+ * of the bookings that stays below one call a minute, and the head node's orders come within 90 s.
+ */
+#define LOOK_EVERY (70 * SEC)
+#define REBOOK_EVERY (30 * MINUTE)
+/* A run of short jobs or of changes of mind must not become a run of writes. */
+#define REPORT_SPACING (30 * SEC)
+#define REPORT_BURST 20
 #define LONGEST_BACKOFF (8 * SEC)
 
 static bool is_due(usec_t at, usec_t now, usec_t *next)
@@ -19,6 +25,11 @@ static bool is_due(usec_t at, usec_t now, usec_t *next)
 bool sync_is_booked(const struct sync *sync, const struct bookings *bookings)
 {
     return sync->bookings_at != 0 && bookings_equal(&sync->booked, bookings);
+}
+
+bool sync_is_reported(const struct sync *sync)
+{
+    return !sync->report || sync->read_only || report_same(sync->report, &sync->reported);
 }
 
 bool sync_has_claims(const struct sync *sync)
@@ -42,6 +53,26 @@ static bool node_is_due(const struct sync *sync, bool drain, usec_t now, usec_t 
     bool wrong = !sync->read_only && (drain ? !sync->closed : sync->may_be_ours);
 
     return !sync->known || is_due(wrong ? sync->node_wait : sync->node_at, now, next);
+}
+
+static bool report_is_due(const struct sync *sync, usec_t now, usec_t *next)
+{
+    usec_t credit = MIN(sync->reports_paid, REPORT_BURST * REPORT_SPACING);
+
+    if (sync_is_reported(sync))
+        return false;
+    return streq(sync->report->state, STATE_OFF) || streq(sync->report->state, STATE_STOPPED) ||
+           is_due(sync->reports_paid - credit, now, next);
+}
+
+static void add_report(struct sync *sync, usec_t now)
+{
+    AUTO_FREE char *text = report_write(sync->report, NULL);
+
+    if (!sync_is_reported(sync))
+        sync->reports_paid =
+            MIN(MAX(sync->reports_paid, now), now + REPORT_BURST * REPORT_SPACING) + REPORT_SPACING;
+    json_object_set_new(sync->round, "report", json_string(text));
 }
 
 static bool bookings_are_due(const struct sync *sync, const struct bookings *bookings, usec_t now,
@@ -74,7 +105,8 @@ json_t *sync_begin(struct sync *sync, const char *node, const struct plan *plan,
     json_auto_t *calls = ledger_calls(sync->ledger);
     bool any_calls = json_array_size(calls) > 0;
     /* News of a job on a node that should be closed may mean that someone has opened it. */
-    bool with_node = node_is_due(sync, plan->drain, now, next) || (plan->drain && any_calls);
+    bool with_node = node_is_due(sync, plan->drain, now, next) || (plan->drain && any_calls) ||
+                     report_is_due(sync, now, next);
     bool with_bookings = bookings_are_due(sync, bookings, now, next);
     if (!any_calls && !with_node && !with_bookings)
         return NULL;
@@ -83,6 +115,8 @@ json_t *sync_begin(struct sync *sync, const char *node, const struct plan *plan,
     sync->round = must(json_pack("{ss ss ss sO}", "node", node, "reason", sync->reason, "want",
                                  with_node ? want : "", "jobs", calls));
     sync->may_be_ours |= with_node && streq(want, "drain");
+    if (with_node && sync->report && !sync->read_only)
+        add_report(sync, now);
     if (with_bookings) {
         json_object_set_new(sync->round, "bookings", bookings_to_json(bookings));
         sync->sent = *bookings;
@@ -109,17 +143,35 @@ bool sync_failed(struct sync *sync, json_t *answer, usec_t now)
     return true;
 }
 
+/* Agents that start together, or find the controller back together, must not stay in step. */
+static usec_t rest(struct sync *sync, usec_t now)
+{
+    usec_t chance = (now * 0x9e3779b97f4a7c15U) >> 32;
+    bool spread = sync->spread;
+
+    sync->spread = true;
+    return spread ? LOOK_EVERY + chance % (LOOK_EVERY / 10) : DOUBT + chance % LOOK_EVERY;
+}
+
 static void take_node(struct sync *sync, json_t *node, bool shaky, usec_t now)
 {
     bool was_ours = sync->ours;
     bool drain = streq(json_text(sync->round, "want"), "drain");
 
+    sync->spread = sync->spread && sync->known;
     sync->known = true;
     sync->closed = json_flag(node, "closed");
     sync->may_be_ours = sync->ours = json_flag(node, "ours");
     sync->node_wait = (drain ? !sync->closed : sync->ours) ? now + SEC : 0;
-    sync->node_at =
-        now + (shaky || sync->ours != was_ours ? DOUBT : LOOK_EVERY + now % (LOOK_EVERY / 10));
+    sync->node_at = now + (shaky || sync->ours != was_ours ? DOUBT : rest(sync, now));
+    report_read(&sync->reported, json_text(sync->round, "report"));
+
+    json_decref(sync->orders);
+    sync->orders = json_incref(json_object_get(node, "orders"));
+    /* When the hold ends, its drain becomes ours to lift. */
+    time_t held_for = orders_hold(sync->orders) - time(NULL);
+    if (held_for >= 0 && held_for < (time_t)(2 * LOOK_EVERY / SEC))
+        sync->node_at = MIN(sync->node_at, now + (usec_t)(held_for + 1) * SEC);
 }
 
 static void take_bookings(struct sync *sync, json_t *answer, usec_t now)
@@ -131,7 +183,7 @@ static void take_bookings(struct sync *sync, json_t *answer, usec_t now)
         return;
     sync->booked = sync->sent;
     sync->may_have_booked = sync->sent.count > 0;
-    sync->bookings_at = now + 10 * LOOK_EVERY;
+    sync->bookings_at = now + REBOOK_EVERY;
     sync->bookings_wait = 0;
 }
 
@@ -147,7 +199,7 @@ void sync_end(struct sync *sync, json_t *answer, usec_t now)
         take_bookings(sync, answer, now);
     /* A reservation that Slurm turns down must not hold up the rest. */
     if (failed && json_object_get(answer, "max_time") && streq(sync->problem, "slurm-refused")) {
-        sync->bookings_wait = now + LOOK_EVERY;
+        sync->bookings_wait = now + MINUTE;
         sync->wait = 0;
         failed = false;
     }
@@ -177,6 +229,7 @@ void sync_forget(struct sync *sync)
 void sync_done(struct sync *sync)
 {
     json_decref(sync->round);
+    json_decref(sync->orders);
     free(sync->problem);
     free(sync->error);
 }

@@ -3,6 +3,7 @@
 
 #include "common/policy/booking.h"
 #include "common/slurm/ledger.h"
+#include "common/slurm/report.h"
 
 /* What the last rounds have shown. */
 struct sync {
@@ -10,6 +11,7 @@ struct sync {
     struct ledger *ledger;
     const char *reason; /* for the drain */
     bool read_only;
+    const struct report *report; /* for the node's Comment; NULL leaves that alone */
 
     bool known, closed, ours; /* the node; closed is drained or down, by anyone */
     bool may_be_ours;         /* the drain; unlike `ours`, true from when it is sent */
@@ -17,9 +19,13 @@ struct sync {
     struct bookings booked; /* valid unless bookings_at is 0 */
     time_t max_time;
     usec_t node_at, bookings_at; /* when to look again */
+    bool spread;                 /* node_at has had its random start */
     usec_t node_wait, bookings_wait, wait;
     unsigned failures;
     char *problem, *error; /* a token and a sentence, or NULL */
+    json_t *orders;        /* as from orders_read(); NULL until the node has been seen */
+    struct report reported;
+    usec_t reports_paid; /* when the reports made so far will have had their spacing */
 
     json_t *round; /* the request that is under way, or NULL */
     struct bookings sent;
@@ -39,5 +45,6 @@ void sync_forget(struct sync *sync);
 void sync_done(struct sync *sync);
 
 bool sync_is_booked(const struct sync *sync, const struct bookings *bookings);
+bool sync_is_reported(const struct sync *sync);
 /* Whether a drain, a suspension or a reservation of ours may be in Slurm. */
 bool sync_has_claims(const struct sync *sync);

@@ -56,3 +56,14 @@ bool start_slurm(void)
     slurm_init(NULL);
     return true;
 }
+
+void free_nodes(node_info_msg_t **nodes)
+{
+    /* Slurm before 23.02 would leak these. */
+    for (uint32_t i = 0; *nodes && i < (*nodes)->record_count; i++) {
+        slurm_xfree((void **)&(*nodes)->node_array[i].comment);
+        slurm_xfree((void **)&(*nodes)->node_array[i].extra);
+    }
+    slurm_free_node_info_msg(*nodes);
+    *nodes = NULL;
+}

@@ -24,6 +24,48 @@ static inline int slurm_outcome(int status)
     return errno ? errno : SLURM_ERROR;
 }
 
+/* Exported, but in no installed header. */
+extern void slurm_xfree(void **pointer);
+
+/* In place of slurm_free_node_info_msg(). */
+void free_nodes(node_info_msg_t **nodes);
+
+static inline void free_jobs(job_info_msg_t **jobs)
+{
+    slurm_free_job_info_msg(*jobs);
+}
+
+static inline bool node_is_drained(const node_info_t *node)
+{
+    return node->node_state & (NODE_STATE_DRAIN | NODE_STATE_FAIL);
+}
+
+static inline bool node_is_down(const node_info_t *node)
+{
+    return (node->node_state & NODE_STATE_BASE) == NODE_STATE_DOWN;
+}
+
+/* Suspended jobs do not count. */
+static inline bool node_is_busy(const node_info_t *node)
+{
+    uint32_t base = node->node_state & NODE_STATE_BASE;
+
+    return base == NODE_STATE_ALLOCATED || base == NODE_STATE_MIXED;
+}
+
+static inline bool node_closed_for(const node_info_t *node, const char *reason)
+{
+    return (node_is_drained(node) || node_is_down(node)) && node->reason &&
+           streq(node->reason, reason);
+}
+
+/* By an agent, by the head node's work hours or by a hold. */
+static inline bool node_closed_by_us(const node_info_t *node)
+{
+    return node_closed_for(node, AGENT_REASON) || node_closed_for(node, DESKTOPS_REASON) ||
+           node_closed_for(node, HOLD_REASON);
+}
+
 /* Reads slurm.conf. If that fails it says why on standard error, and gives false or exits. */
 bool start_slurm(void);
 /* Whether the controller was not reached or did not answer, as opposed to saying no. */
@@ -34,10 +76,19 @@ bool fail_call(json_t *answer, int error, const char *what);
 bool hostlist_has(const char *hostlist, const char *node);
 
 bool serve_hello(json_t *answer, const char *name);
-bool serve_node(json_t *answer, const char *node, const char *want, const char *reason);
+bool serve_node(json_t *answer, const char *node, const char *want, const char *reason,
+                const char *report);
 bool serve_job(json_t *answer, const char *node, json_t *call);
 bool serve_bookings(json_t *answer, const char *node, json_t *bookings);
-bool serve_nodes(json_t *answer, json_t *hostlist);
+bool serve_desktops(json_t *answer, json_t *names);
+bool serve_rescue(json_t *answer, json_t *unused);
+
+/* Not an error of Slurm's. */
+#define NO_ROOM (-2)
+
+/* Both give Slurm's error, or 0. Only an operator can lift the hold that a suspension leaves. */
+int requeue(const slurm_job_info_t *record, bool lift_hold);
+int find_room(const slurm_job_info_t *record, const char *node);
 
 /* The job's own record among those that Slurm sends for an array or a heterogeneous job. */
 uint32_t record_id(const slurm_job_info_t *record);

@@ -2,8 +2,6 @@
  * that bears its array's id for the whole array. */
 #include "common/slurm/child/child.h"
 
-/* Not an error of Slurm's. */
-#define NO_ROOM (-2)
 /* slurmd refuses a launch from the same second as the end of the job's last run. */
 #define RESTART_DELAY 2
 
@@ -62,18 +60,18 @@ static int release(const slurm_job_info_t *record, bool held)
 
 /* A suspended job is killed where it stands, so it never runs under the owner. The hold that this
  * leaves is lifted at once, since the machine may be about to sleep. */
-static int requeue(const struct loaded *job)
+int requeue(const slurm_job_info_t *record, bool lift_hold)
 {
-    uint32_t id = job->record->het_job_id ? job->record->het_job_id : record_id(job->record);
+    uint32_t id = record->het_job_id ? record->het_job_id : record_id(record);
     int error = slurm_outcome(slurm_requeue(id, 0));
 
     if (!error)
-        release(job->record, job->view.state == SEEN_SUSPENDED);
+        release(record, lift_hold);
     return error;
 }
 
 /* Asks the scheduler when a job like this one would start on the other nodes. */
-static int find_room(const slurm_job_info_t *record, const char *node)
+int find_room(const slurm_job_info_t *record, const char *node)
 {
     AUTO_FREE char *excluded =
         record->exc_nodes ? text_format("%s,%s", record->exc_nodes, node) : text_copy(node);
@@ -138,6 +136,7 @@ static int extend(const slurm_job_info_t *record, uint32_t minutes)
 
 static int act(const struct loaded *job, enum job_op op, json_t *call, const char *node)
 {
+    bool suspended = job->view.state == SEEN_SUSPENDED;
     int error = 0;
 
     switch (op) {
@@ -147,9 +146,9 @@ static int act(const struct loaded *job, enum job_op op, json_t *call, const cha
         return slurm_outcome(slurm_resume(record_id(job->record)));
     case OP_MOVE:
         error = find_room(job->record, node);
-        return error ? error : requeue(job);
+        return error ? error : requeue(job->record, suspended);
     case OP_REQUEUE:
-        return requeue(job);
+        return requeue(job->record, suspended);
     case OP_RELEASE:
         return release(job->record, job->view.held && json_flag(call, "holds"));
     case OP_EXTEND:

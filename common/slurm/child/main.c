@@ -9,7 +9,8 @@ static const struct {
     const char *key;
     bool (*serve)(json_t *answer, json_t *argument);
 } surveys[] = {
-    {"nodes", serve_nodes},
+    {"desktops", serve_desktops},
+    {"rescue", serve_rescue},
 };
 
 static void serve(json_t *answer, json_t *request)
@@ -25,14 +26,15 @@ static void serve(json_t *answer, json_t *request)
         serve_hello(answer, json_text(request, "hello"));
         return;
     }
+    json_object_set_new(answer, "jobs", json_array());
     for (size_t i = 0; i < LENGTH(surveys); i++) {
         json_t *argument = json_object_get(request, surveys[i].key);
 
         if (argument && !surveys[i].serve(answer, argument))
             return;
     }
-    json_object_set_new(answer, "jobs", json_array());
-    if (want[0] && !serve_node(answer, node, want, reason[0] ? reason : AGENT_REASON))
+    if (want[0] && !serve_node(answer, node, want, reason[0] ? reason : AGENT_REASON,
+                               json_string_value(json_object_get(request, "report"))))
         return;
     json_array_foreach (json_object_get(request, "jobs"), index, call)
         if (!serve_job(answer, node, call))
