@@ -1,12 +1,27 @@
 pool_deps = [slurm_calls, slurm_client, command_line, store]
 pool_lib = static_library('pool',
   files(
+    'cluster.c',
     'conf.c',
+    'desk.c',
+    'desktops/duty.c',
+    'desktops/rescue.c',
     'desktops/section.c',
+    'desktops/standin.c',
     'hostlist.c',
+    'job.c',
+    'order.c',
     'service.c',
+    'status.c',
   ),
   dependencies: pool_deps)
 pool = declare_dependency(link_with: pool_lib, dependencies: pool_deps)
 
 executable('syield-pool', 'main.c', dependencies: pool, install: true, install_rpath: slurm_rpath)
+
+configure_file(input: 'slurm-yield-pool.service.in', output: '@BASENAME@',
+               configuration: {'bindir': bindir, 'slurm_user': get_option('slurm_user')},
+               install_dir: prefix / 'lib/systemd/system')
+install_data('completion/syield-pool.bash', rename: 'syield-pool',
+             install_dir: datadir / 'bash-completion' / 'completions')
+install_data('completion/_syield-pool', install_dir: datadir / 'zsh' / 'site-functions')

@@ -9,10 +9,13 @@
 #include "common/log.h"
 #include "common/timer.h"
 #include "pool/commands.h"
+#include "pool/desktops/duty.h"
 
 #define STOP_PATIENCE (30 * SEC)
 
 static const struct duty *const duties[] = {
+    &desktops_duty,
+    &rescue_duty,
     NULL,
 };
 
@@ -65,6 +68,9 @@ static int on_signal(sd_event_source *source, const struct signalfd_siginfo *sig
     struct runner *runner = userdata;
     sd_event *event = runner->service.event;
 
+    /* For an upgrade or a reboot, which must not give the desktops to the jobs. */
+    if (signal->ssi_signo == SIGUSR2)
+        return sd_event_exit(event, 0);
     if (runner->stopping)
         return 0;
     if (signal->ssi_signo == SIGHUP) {
@@ -80,7 +86,7 @@ static int on_signal(sd_event_source *source, const struct signalfd_siginfo *sig
 
 static int open_loop(struct runner *runner)
 {
-    static const int signals[] = {SIGTERM, SIGINT, SIGHUP};
+    static const int signals[] = {SIGTERM, SIGINT, SIGHUP, SIGUSR2};
     sigset_t mask;
     int r = sd_event_new(&runner->service.event);
 

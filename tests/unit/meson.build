@@ -5,6 +5,7 @@ unit_tests = {
   'decide': common,
   'decide-year': common,
   'plan': common,
+  'record': pool,
   'settings': common,
   'time-text': common,
 }
