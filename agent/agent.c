@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "agent/bus/server.h"
+#include "agent/guest/guest.h"
 #include "agent/jobs/steps.h"
 #include "agent/presence/presence.h"
 #include "agent/slurm/liaison.h"
@@ -63,6 +64,22 @@ static void make_plan(struct agent *agent, struct now now)
     }
 }
 
+/* Where jobs cannot be seen, or the admin has closed the node, the guest stays out too. */
+static bool has_room_for_guest(const struct agent *agent)
+{
+    for (size_t i = 0; i < agent->ledger.count; i++)
+        if (agent->ledger.jobs[i].here)
+            return false;
+    return agent->phase == PHASE_RUNNING && agent->decision.action == ACTION_LEND &&
+           agent->site.node && !steps_problem(agent->steps) &&
+           (!agent->sync.closed || agent->sync.ours);
+}
+
+static void configure_guest(struct agent *agent)
+{
+    guest_configure(agent->guest, agent->dry_run ? NULL : agent->settings->guest.unit);
+}
+
 static void grip_jobs(struct agent *agent, struct now now)
 {
     struct job *end = agent->ledger.jobs + agent->ledger.count;
@@ -72,6 +89,7 @@ static void grip_jobs(struct agent *agent, struct now now)
                    owners_include(&agent->owners, job->view.uid);
     make_plan(agent, now);
     steps_grip(agent->steps, now.mono);
+    guest_allow(agent->guest, has_room_for_guest(agent), now.mono);
     for (struct job *job = agent->ledger.jobs; job < end; job++)
         if ((job->target.grip == GRIP_FREEZE) != (job->paused_since != 0)) {
             job->paused_since = job->paused_since ? 0 : now.mono;
@@ -95,6 +113,7 @@ void agent_reconfigure(struct agent *agent)
     agent->facts.work = (struct span){0};
     agent->calendar_changed = true;
     owners_configure(&agent->owners, agent->settings->node.owners);
+    configure_guest(agent);
     if (agent->presence)
         presence_reconfigure(agent->presence);
     if (agent->server)
@@ -239,6 +258,8 @@ void agent_init(struct agent *agent)
     sd_event_add_defer(agent->event, &agent->follow_up, on_follow_up, agent);
     agent->steps = steps_new(agent->event, &agent->ledger, agent_update, agent);
     agent->liaison = liaison_new(agent);
+    agent->guest = guest_new(agent->event);
+    configure_guest(agent);
 
     journal_load(agent);
     if (agent->site.node)
@@ -255,6 +276,7 @@ void agent_done(struct agent *agent)
         presence_free(agent->presence);
     server_free(agent->server);
     liaison_free(agent->liaison);
+    guest_free(agent->guest);
     steps_free(agent->steps);
     config_free(agent->config);
     store_free(agent->memo);

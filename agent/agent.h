@@ -34,6 +34,7 @@ struct agent {
     struct server *server;
     struct steps *steps;
     struct liaison *liaison;
+    struct guest *guest;
 
     struct owners owners;
     struct site site;

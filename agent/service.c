@@ -10,6 +10,7 @@
 #include "agent/agent.h"
 #include "agent/bus/server.h"
 #include "agent/bus/throttle.h"
+#include "agent/guest/guest.h"
 #include "agent/jobs/process.h"
 #include "agent/presence/presence.h"
 #include "agent/slurm/liaison.h"
@@ -150,7 +151,7 @@ static bool is_owner(uid_t uid, void *userdata)
 
 static bool in_job(pid_t pid, void *userdata)
 {
-    return process_in_job(pid);
+    return process_in_job(pid) || guest_has_process(((struct agent *)userdata)->guest, pid);
 }
 
 static int on_name(sd_bus_message *reply, void *userdata, sd_bus_error *error)
@@ -304,6 +305,8 @@ enum outcome service_run(const struct options *options)
     if (r >= 0) {
         r = sd_event_loop(service->agent.event);
         journal_save(&service->agent);
+        if (r != OUTCOME_AGAIN)
+            guest_release(service->agent.guest);
     }
     sd_event_source_unref(service->deadline);
     agent_done(&service->agent);

@@ -15,7 +15,7 @@ _syield_words() {
     hours.fit) echo yes no && return ;;
     power.stay_awake) echo auto always jobs never && return ;;
     pause.evict_after) echo never auto && return ;;
-    set | unset) "$syield" config | _syield_column KEY | grep -v '^node\.' && return ;;
+    set | unset) "$syield" config | _syield_column KEY | grep -vE '^(node|guest)\.' && return ;;
     esac
     case $command in
     '' | help)

@@ -23,6 +23,7 @@ const struct key keys[] = {
     {"hours.fit", &value_boolean, AT(hours.fit), "no", ORIGIN_OWNER},
     {"power.stay_awake", &value_stay_awake, AT(power.stay_awake), "auto", ORIGIN_OWNER},
     {"pause.evict_after", &value_evict_after, AT(pause.evict_after), "never", ORIGIN_OWNER},
+    {"guest.unit", &value_service, AT(guest.unit), "", ORIGIN_FILE},
 };
 const size_t key_count = LENGTH(keys);
 

@@ -53,4 +53,7 @@ struct settings {
     struct {
         usec_t evict_after; /* a span, USEC_NEVER or EVICT_AFTER_AUTO */
     } pause;
+    struct {
+        char *unit; /* a systemd service, with its suffix; NULL: none */
+    } guest;
 };

@@ -181,6 +181,17 @@ static int parse_name(const char *text, void *field, char **error)
     return r;
 }
 
+static int parse_service(const char *text, void *field, char **error)
+{
+    const char *suffix = strrchr(text, '.');
+    int r = parse_name(text, field, error);
+
+    if (r < 0 || !*text || (suffix && streq(suffix, ".service")))
+        return r;
+    text_replace(field, NULL);
+    return refuse(error, "\"%.80s\" is not a service's whole name, such as condor.service", text);
+}
+
 static char *format_name(const void *field)
 {
     const char *name = *(char *const *)field;
@@ -274,6 +285,7 @@ const struct value_type value_optional_span = {parse_optional_span, format_span}
 const struct value_type value_evict_after = {parse_evict_after, format_evict_after};
 const struct value_type value_cores = {parse_cores, format_cores};
 const struct value_type value_name = {parse_name, format_name, freep};
+const struct value_type value_service = {parse_service, format_name, freep};
 const struct value_type value_users = {parse_users, format_names, release_names};
 const struct value_type value_programs = {parse_names, format_names, release_names};
 const struct value_type value_week = {parse_week, format_week};

@@ -26,6 +26,7 @@ extern const struct value_type value_action, /* enum action */
     value_evict_after,                       /* usec_t, USEC_NEVER or EVICT_AFTER_AUTO */
     value_cores,                             /* struct amount */
     value_name,                              /* char *; NULL if empty */
+    value_service,                           /* char *, ending in .service; NULL if empty */
     value_users,                             /* char **; NULL if empty */
     value_programs,                          /* char **; NULL if empty */
     value_week,                              /* struct week */

@@ -19,7 +19,7 @@ def element(tag: str, *children: str, **values: object) -> str:
     return "\n".join([f"<{tag}>", *lines, *children, f"</{tag}>", ""])
 
 
-def files(task: Task) -> dict[str, str]:
+def files(command_line: str) -> dict[str, str]:
     return {
         "account_127.0.0.1_lab.xml": element("account", master_url=URL, authenticator="none"),
         "cc_config.xml": element("cc_config", element(
@@ -38,7 +38,7 @@ def files(task: Task) -> dict[str, str]:
             element("project", master_url=URL, project_name="lab"),
             element("workunit", name="unit", app_name="spin", version_num=1,
                     rsc_fpops_est=1e15, rsc_fpops_bound=1e20, rsc_memory_bound=1e8,
-                    rsc_disk_bound=1e8, command_line=f"{task.file} --boinc"),
+                    rsc_disk_bound=1e8, command_line=command_line),
             element("result", name="result", wu_name="unit", version_num=1, state=2,
                     platform=PLATFORM, report_deadline=4e9),
             "<user_run_request>2</user_run_request>",
@@ -50,7 +50,7 @@ def start(desktop: Desktop, spin: Path, task: Task) -> None:
     folder = desktop.folder / "boinc"
     (folder / PROJECT).mkdir(parents=True)
     shutil.copy(spin, folder / PROJECT / "spin")
-    for name, text in files(task).items():
+    for name, text in files(f"{task.file} --boinc").items():
         (folder / name).write_text(text)
     # BOINC watches every display that has a name in that folder.
     only_display = ('mount -t tmpfs tmpfs /tmp/.X11-unix; touch "/tmp/.X11-unix/X${DISPLAY#:}";'

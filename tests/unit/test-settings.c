@@ -162,6 +162,7 @@ static void test_a_fault_is_named_and_changes_nothing(void **state)
         {"[input]\nidle_after =", "needs a value"},
         {"[load]\nabove = 101%", "out of range"},
         {"[load]\nabove = 1,5", "not an amount"},
+        {"[guest]\nunit = condor", "such as condor.service"},
         {"[pause]\nevict_after = soon", "never or auto"},
         {"[programs]\nnames = Web Content, zoom", "\"Web Content\" may be one name or several"},
         {"[programs]\nnames = /usr/bin/zoom", "is a path"},
