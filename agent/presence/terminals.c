@@ -2,6 +2,7 @@
  *
  * inotify tells when a program reads from a terminal, which output does not cause. As with the
  * input devices, only the first read wakes the agent, and the rest are collected at each tick. */
+#include <errno.h>
 #include <glob.h>
 #include <sys/stat.h>
 
@@ -21,6 +22,7 @@ struct terminal {
 
 struct terminals {
     int inotify, folder_watch;
+    bool denied; /* the watch of some terminal */
     sd_event_source *first_read;
     struct terminal *all;
     size_t count;
@@ -40,6 +42,7 @@ static void add_terminal(struct terminals *terminals, const char *path)
 {
     struct terminal terminal = {.watch = inotify_add_watch(terminals->inotify, path, IN_ACCESS)};
 
+    terminals->denied |= terminal.watch < 0 && errno != ENOENT;
     if (terminal.watch < 0 || find_by_watch(terminals, terminal.watch))
         return;
     (void)snprintf(terminal.name, sizeof terminal.name, "%s", path + strlen("/dev/"));
@@ -253,8 +256,10 @@ static bool check(const struct presence *presence, const char **remark)
         return true;
     }
 
-    bool works = presence->terminals->inotify >= 0 && presence->terminals->folder_watch >= 0;
-    *remark = works ? "Watches the consoles and ssh logins" : "inotify cannot watch /dev/pts";
+    const struct terminals *terminals = presence->terminals;
+    bool works = terminals->inotify >= 0 && terminals->folder_watch >= 0 && !terminals->denied;
+    *remark = works ? "Watches the consoles and ssh logins"
+                    : "inotify cannot watch all of /dev/tty* and /dev/pts";
     return works;
 }
 
