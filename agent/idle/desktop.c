@@ -11,6 +11,7 @@ static const struct question {
     enum screen_sign sign;
     const char *name, *path, *interface, *member;
     uint32_t argument; /* 0 for none */
+    bool silent;       /* sends no signal */
 } questions[] = {
     /* MATE, Cinnamon and Budgie use GNOME's name. */
     {HOLD_DESKTOP, "org.gnome.SessionManager", "/org/gnome/SessionManager",
@@ -20,7 +21,7 @@ static const struct question {
      "HasInhibition", KDE_CHANGE_SCREEN_SETTINGS},
     /* Of Xfce only: KDE's answer would include the agent's own lock on sleep. */
     {HOLD_DESKTOP, "org.xfce.PowerManager", "/org/freedesktop/PowerManagement/Inhibit",
-     "org.freedesktop.PowerManagement.Inhibit", "HasInhibit"},
+     "org.freedesktop.PowerManagement.Inhibit", "HasInhibit", .silent = true},
 #define LOCKER(name, path)                                                                         \
     {                                                                                              \
         DARK_DESKTOP, name, path, name, "GetActive"                                                \
@@ -81,6 +82,13 @@ static void ask(void *userdata)
 static void on_signal(sd_bus_message *signal, void *userdata)
 {
     ask(userdata);
+}
+
+void desktop_ask_again(struct desktop *desktop)
+{
+    for (size_t i = 0; desktop && i < LENGTH(questions); i++)
+        if (questions[i].silent)
+            ask(&desktop->services[i]);
 }
 
 int desktop_new(struct desktop **ret, const struct login *login)

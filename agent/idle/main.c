@@ -21,7 +21,6 @@ struct reporter {
     struct login login;
     const struct watcher *watcher;
     void *state;
-    struct desktop *desktop;
 };
 
 /* From Linux 6.12, a task that asks for a short time slice takes the CPU from a job as it wakes,
@@ -58,7 +57,7 @@ static int open_watcher(struct reporter *reporter)
 
     if (sd_bus_open_user(&login->bus) >= 0) {
         int r = sd_bus_attach_event(login->bus, login->event, SD_EVENT_PRIORITY_NORMAL);
-        if (r < 0 || (r = desktop_new(&reporter->desktop, login)) < 0)
+        if (r < 0 || (r = desktop_new(&login->desktop, login)) < 0)
             return r;
     }
     /* Never X in a Wayland login: Xwayland sees only the input that goes to X programs. */
@@ -124,7 +123,7 @@ int main(int argc, char **argv)
 
     if (reporter.watcher)
         reporter.watcher->close(reporter.state);
-    desktop_free(reporter.desktop);
+    desktop_free(reporter.login.desktop);
     sd_bus_close_unref(reporter.login.bus);
     link_free(reporter.login.link);
     sd_event_unref(reporter.login.event);

@@ -7,7 +7,8 @@
 
 struct login {
     sd_event *event;
-    sd_bus *bus; /* the session bus, or NULL */
+    sd_bus *bus;             /* the session bus, or NULL */
+    struct desktop *desktop; /* NULL without that bus */
     struct link *link;
 };
 

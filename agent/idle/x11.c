@@ -5,11 +5,14 @@
 #include <X11/extensions/sync.h>
 #include <errno.h>
 
-#include "agent/idle/watcher.h"
+#include "agent/idle/desktop.h"
 #include "common/util.h"
+
+#define LONGEST_LOOK_GAP (2 * MINUTE)
 
 struct x11 {
     struct link *link;
+    struct desktop *desktop;
     Display *display;
     sd_event_source *io;
     int sync_events, saver_events;
@@ -46,7 +49,7 @@ static bool is_saver_suspended(Display *display)
 }
 
 /* No event tells when a suspension begins, but a call or a film begins soon after some input. So
- * we look when input stops, and then at gaps that double. Its end restarts the idle counter. */
+ * we look when input stops, and then at gaps that grow. */
 static void fall_quiet(struct x11 *x, usec_t idle)
 {
     link_quiet(x->link, idle);
@@ -95,6 +98,9 @@ static int on_hold_look(sd_event_source *timer, uint64_t due, void *userdata)
     struct x11 *x = userdata;
 
     link_screen(x->link, HOLD_DISPLAY, is_saver_suspended(x->display));
+    desktop_ask_again(x->desktop);
+    if (x->look_gap > LONGEST_LOOK_GAP)
+        x->look_gap = LONGEST_LOOK_GAP;
     sd_event_source_set_time_relative(timer, x->look_gap);
     sd_event_source_set_enabled(timer, SD_EVENT_ONESHOT);
     x->look_gap *= 2;
@@ -181,6 +187,7 @@ static int open_display(void **state, const struct login *login)
     int unused = 0;
 
     x->link = login->link;
+    x->desktop = login->desktop;
     x->display = XOpenDisplay(NULL);
     if (!x->display || XQueryExtension(x->display, "XWAYLAND", &unused, &unused, &unused) ||
         !XSyncQueryExtension(x->display, &x->sync_events, &unused) ||
