@@ -29,7 +29,7 @@ struct link {
     unsigned screen;
 };
 
-static bool is_held(const struct link *link)
+bool link_is_held(const struct link *link)
 {
     return link->screen && !(link->screen & DARK);
 }
@@ -88,7 +88,8 @@ static void report(struct link *link)
     struct request call = {AGENT_PATH, AGENT_INTERFACE, "Report",
                            link->admitted ? NULL : on_reported, link};
     usec_t idle = link->active ? 0 : clock_usec(CLOCK_MONOTONIC) - link->quiet_since;
-    peer_call(&link->agent, &link->report_slot, call, "btb", link->active, idle, is_held(link));
+    peer_call(&link->agent, &link->report_slot, call, "btb", link->active, idle,
+              link_is_held(link));
 }
 
 static void take_quiet_after(struct link *link, usec_t quiet_after)
@@ -247,9 +248,9 @@ void link_quiet(struct link *link, usec_t idle)
 
 void link_screen(struct link *link, enum screen_sign sign, bool on)
 {
-    bool was_held = is_held(link);
+    bool was_held = link_is_held(link);
 
     link->screen = on ? link->screen | sign : link->screen & ~(unsigned)sign;
-    if (is_held(link) != was_held)
+    if (link_is_held(link) != was_held)
         report(link);
 }

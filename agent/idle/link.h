@@ -25,3 +25,4 @@ void link_free(struct link *link);
 void link_input(struct link *link);
 void link_quiet(struct link *link, usec_t idle);
 void link_screen(struct link *link, enum screen_sign sign, bool on);
+bool link_is_held(const struct link *link);

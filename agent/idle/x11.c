@@ -8,6 +8,7 @@
 #include "agent/idle/desktop.h"
 #include "common/util.h"
 
+/* While the screen is held, so that the end of a hold is not missed for long. */
 #define LONGEST_LOOK_GAP (2 * MINUTE)
 
 struct x11 {
@@ -99,7 +100,7 @@ static int on_hold_look(sd_event_source *timer, uint64_t due, void *userdata)
 
     link_screen(x->link, HOLD_DISPLAY, is_saver_suspended(x->display));
     desktop_ask_again(x->desktop);
-    if (x->look_gap > LONGEST_LOOK_GAP)
+    if (link_is_held(x->link) && x->look_gap > LONGEST_LOOK_GAP)
         x->look_gap = LONGEST_LOOK_GAP;
     sd_event_source_set_time_relative(timer, x->look_gap);
     sd_event_source_set_enabled(timer, SD_EVENT_ONESHOT);
