@@ -11,6 +11,7 @@ manuals = {
     capture: true),
 }
 if get_option('desktop')
+  manuals += {'slurm-yield-idle.1': files('slurm-yield-idle.1.scd')}
   manuals += {'slurm-yield-tray.1': files('slurm-yield-tray.1.scd')}
 endif
 
