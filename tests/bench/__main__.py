@@ -12,7 +12,7 @@ from typing import Callable, Optional, Sequence
 
 from cluster import sandbox
 
-from . import contenders, tray
+from . import contenders, presence, tray
 from .probe import Trial
 
 FRAME_MSEC = 1000 / 60
@@ -29,7 +29,7 @@ CONTENDERS: dict[str, tuple[str, Callable[[int], list[Trial]]]] = {
     "srun": ("`scontrol suspend`, srun's task",
              lambda trials: contenders.suspend_srun(min(trials, MAX_SRUN_TRIALS))),
 }
-NAMES = [*CONTENDERS, "status", "tray"]
+NAMES = [*CONTENDERS, "status", "tray", "footprint", "load"]
 
 
 def p99(values: Sequence[float]) -> float:
@@ -91,6 +91,10 @@ def main() -> None:
     if "status" in options.only:
         record["status"] = times = contenders.syield_status(options.trials)
         print(f"`syield status` takes {summary(times)}.")
+    if "footprint" in options.only:
+        presence.footprint()
+    if "load" in options.only:
+        presence.load_delay()
     if "yield" in results:
         judge(results)
     if "tray" in options.only:
