@@ -94,7 +94,9 @@ class Campaign:
 
     def wait_until_the_controller_has_saved(self):
         """What people did would otherwise be lost by Slurm, not by us. Our own calls may be."""
-        time.sleep(max(0, self.last_word + 6 - time.time()))
+        if self.last_word:
+            time.sleep(max(0, max(self.last_word, self.changed["slurmctld"]) + 6 - time.time()))
+        self.last_word = 0.0
 
     def break_part(self, name):
         part = self.parts[name]
@@ -219,6 +221,7 @@ def test_no_fault_runs_a_job_under_the_owner_loses_one_or_leaves_anything(
                              or job.fields().get("AdminComment") for job in others), timeout=90)
     assert admins.state() == "SUSPENDED"
     admins.wait_stopped()
+    wait_for(lambda: "UNKNOWN" not in cluster.node()["State"], "slurmd to register", 120)
     if campaign.admin_drained:
         assert cluster.drained() and cluster.node()["Reason"].startswith("bad fan")
         cluster.scontrol("update", "NodeName=desk1", "State=RESUME")
