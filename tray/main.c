@@ -41,7 +41,6 @@ static bool start(struct tray *tray)
 static int run(struct tray *tray, bool window)
 {
     g_autoptr(GApplication) application = G_APPLICATION(gtk_application_new(APPLICATION_ID, 0));
-
     g_autoptr(GError) error = NULL;
 
     if (!g_application_register(application, NULL, &error)) {
@@ -59,7 +58,6 @@ static int run(struct tray *tray, bool window)
     if (!start(tray))
         return EXIT_FAILURE;
     g_signal_connect_swapped(application, "activate", G_CALLBACK(on_activate), tray);
-
     if (window)
         on_activate(tray);
     g_main_loop_run(tray->loop);
