@@ -143,6 +143,7 @@ static void check_fault(struct layers *layers, const char *bytes, size_t size, c
     assert_mentions(bytes, error, expected);
     assert_int_equal(layers_settings(layers)->battery.action, ACTION_SHARE);
     assert_int_equal(layers_settings(layers)->terminal.action, ACTION_PAUSE);
+    assert_string_equal(get(layers, "battery.action", NULL), "share");
 }
 
 static void test_a_fault_is_named_and_changes_nothing(void **state)
