@@ -41,8 +41,8 @@ static void test_hours_follow_the_wall_clock(void **state)
         /* Daylight saving of half an hour, and a day with no 00:00. */
         {"Australia/Lord_Howe", "Sun 01:00-03:00", "", "2027-10-02 12:00:00 +1030",
          "2027-10-03 01:00:00 +1030", "2027-10-03 03:00:00 +1100"},
-        {"America/Havana", "Sun", "", "2027-03-13 12:00:00 -0500", "2027-03-14 01:00:00 -0400",
-         "2027-03-15 00:00:00 -0400"},
+        {"America/Havana", "Sun", "", "2021-03-13 12:00:00 -0500", "2021-03-14 01:00:00 -0400",
+         "2021-03-15 00:00:00 -0400"},
         /* Hours with no break but a far holiday. */
         {"UTC", "daily", "2029-05-01", "2027-01-20 10:00:00 Z", "2027-01-13 10:00:00 Z",
          "2029-05-01 00:00:00 Z"},
@@ -76,12 +76,12 @@ static void test_never_and_always(void **state)
 static void test_days_start_at_local_midnight(void **state)
 {
     use_zone("America/Havana");
-    assert_int_equal(day_start(at("2027-03-13 23:59:59 -0500"), 0),
-                     at("2027-03-13 00:00:00 -0500"));
-    assert_int_equal(day_start(at("2027-03-13 12:00:00 -0500"), 1),
-                     at("2027-03-14 01:00:00 -0400"));
-    assert_int_equal(day_start(at("2027-11-08 12:00:00 -0500"), -1),
-                     at("2027-11-07 00:00:00 -0400"));
+    assert_int_equal(day_start(at("2021-03-13 23:59:59 -0500"), 0),
+                     at("2021-03-13 00:00:00 -0500"));
+    assert_int_equal(day_start(at("2021-03-13 12:00:00 -0500"), 1),
+                     at("2021-03-14 01:00:00 -0400"));
+    assert_int_equal(day_start(at("2021-11-08 12:00:00 -0500"), -1),
+                     at("2021-11-07 00:00:00 -0400"));
 }
 
 /* Every zone's offset, and every edge drawn below, is a multiple of this. */
