@@ -3,9 +3,13 @@
 #include "common/explain.h"
 #include "common/settings/ini.h"
 #include "pool/desktops/section.h"
+#include "pool/group/section.h"
+#include "pool/route/section.h"
 
 static const struct section_kind *const kinds[] = {
     &desktops_kind,
+    &group_kind,
+    &route_kind,
 };
 
 static int refuse_name(const char *what, const char *typed, const char *const names[], size_t count,

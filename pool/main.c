@@ -3,6 +3,11 @@
 #include "pool/commands.h"
 
 static const struct command commands[] = {
+    {"generate", command_generate, BIT(OUT), 0, 0, "--out DIR",
+     "Write the Slurm configuration that pool.conf asks for",
+     "  syield-pool generate --out /etc/slurm\n"},
+    {"check", command_check, 0, 0, 0, "", "Compare the cluster with pool.conf",
+     "  syield-pool check\n"},
     {"run", command_run, 0, 0, 0, "", "Do what pool.conf asks for, until stopped",
      "  syield-pool --config new.conf run\n"},
 };

@@ -9,10 +9,12 @@
 #include "common/log.h"
 #include "common/timer.h"
 #include "pool/commands.h"
+#include "pool/route/ranks.h"
 
 #define STOP_PATIENCE (30 * SEC)
 
 static const struct duty *const duties[] = {
+    &ranks_duty,
     NULL,
 };
 

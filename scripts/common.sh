@@ -96,6 +96,12 @@ find_slurm() {
     export SLURM_YIELD_MUNGE SLURM_YIELD_SLURM
 }
 
+find_accounting() {
+    SLURM_YIELD_MARIADB=$(unpack_packages libmariadb3 mariadb-server-core)/usr
+    SLURM_YIELD_SLURMDBD=${SLURM_PREFIX:-$(unpack_packages slurm-wlm-mysql-plugin slurmdbd)/usr}
+    export SLURM_YIELD_MARIADB SLURM_YIELD_SLURMDBD
+}
+
 # build NAME PREFIX MESON_OPTION...: builds in build/NAME and installs below build/NAME/root.
 build() {
     local folder=build/$1 prefix=$2

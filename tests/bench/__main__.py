@@ -12,7 +12,7 @@ from typing import Callable, Optional, Sequence
 
 from cluster import sandbox
 
-from . import contenders, presence, tray
+from . import contenders, fleet, presence, tray
 from .probe import Trial
 
 FRAME_MSEC = 1000 / 60
@@ -29,7 +29,7 @@ CONTENDERS: dict[str, tuple[str, Callable[[int], list[Trial]]]] = {
     "srun": ("`scontrol suspend`, srun's task",
              lambda trials: contenders.suspend_srun(min(trials, MAX_SRUN_TRIALS))),
 }
-NAMES = [*CONTENDERS, "status", "tray", "footprint", "load"]
+NAMES = [*CONTENDERS, "status", "tray", "footprint", "load", *fleet.DEMONSTRATIONS]
 
 
 def p99(values: Sequence[float]) -> float:
@@ -99,6 +99,7 @@ def main() -> None:
         judge(results)
     if "tray" in options.only:
         tray.report()
+    fleet.report(options.only)
     if options.json:
         options.json.write_text(json.dumps(record, indent=1))
 

@@ -7,13 +7,15 @@ import shutil
 import socket
 import tempfile
 from pathlib import Path
-from typing import Callable, Optional
+from typing import Callable, Optional, TypeVar
 
 from . import process, sandbox, workload
 from .client import Client
 from .desktop import Desktop
 from .process import Daemon, Environment
 from .wait import wait_for
+
+Self = TypeVar("Self", bound="Cluster")
 
 LOOPBACK = "127.0.0.1"
 # Slurm listens on the address of the host's name, so outside the isolated sandbox it is told
@@ -172,9 +174,10 @@ class Cluster(Client):
             report = process.SANITIZER_REPORT.search(log)
             assert not report, f"a sanitizer report from {name}:\n{log[report.start():][:8000]}"
 
-    def __enter__(self) -> "Cluster":
+    def __enter__(self: Self) -> Self:
         try:
-            return self.start()
+            self.start()
+            return self
         except BaseException:
             self.stop()
             raise

@@ -16,6 +16,10 @@
 /* For what comes from Slurm's allocator. Exported, but in no installed header. */
 extern void slurm_xfree(void **pointer);
 
+#if SINCE_SLURM(26, 5)
+#define slurm_free_ctl_conf slurm_free_conf
+#endif
+
 /* Slurm's error for a call that returned `status`, or 0. Some calls return it, others set errno. */
 static inline int slurm_outcome(int status)
 {
@@ -44,3 +48,13 @@ uint32_t record_id(const slurm_job_info_t *record);
 void view_of(struct job_view *view, const slurm_job_info_t *record, const char *node);
 /* The job's comment with this node's note, or without it. */
 char *comment_with_note(const slurm_job_info_t *record, const char *node, bool note);
+
+#define DESKTOP_FEATURE "desktop"
+/* The node's features with that one among them. */
+char *features_of_desktop(const node_info_t *node);
+/* {NAME: {"weight", "features"}} for those desktops of the hostlist that need others than they
+ * have.
+ */
+json_t *desktop_ranks(const node_info_msg_t *nodes, const char *hostlist);
+/* Gives them those. */
+bool serve_ranks(json_t *answer, json_t *hostlist);

@@ -10,6 +10,7 @@ static const struct {
     bool (*serve)(json_t *answer, json_t *argument);
 } surveys[] = {
     {"nodes", serve_nodes},
+    {"ranks", serve_ranks},
 };
 
 static void serve(json_t *answer, json_t *request)

@@ -1,0 +1,121 @@
+"""A cluster with nodes and partitions of the test's choosing, and a pool.conf."""
+
+import os
+import re
+import socket
+import textwrap
+from pathlib import Path
+from typing import Any, Mapping, Optional
+
+from .job import Job
+from .process import Daemon, Result
+from .slurm import LOOPBACK, Cluster, free_ports
+from .wait import wait_for
+
+SLURMDBD_CONF = """\
+AuthInfo=socket={folder}/munge/socket
+DbdHost=localhost
+DbdPort={port}
+PidFile={folder}/slurmdbd.pid
+SlurmUser=root
+StorageType=accounting_storage/mysql
+StorageHost={address}
+StoragePort={database}
+StorageUser=root
+"""
+
+
+def listens(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex((LOOPBACK, port)) == 0
+
+
+class Site(Cluster):
+    """`nodes` gives the end of each node's line in slurm.conf. `conf` has the partitions."""
+
+    def __init__(self, nodes: Mapping[str, str], conf: str, gres: str = "") -> None:
+        self._lines = nodes
+        super().__init__(tracking="linuxproc", conf=textwrap.dedent(conf))
+        (self.folder / "gres.conf").write_text(gres)
+        self.pool_conf = self.folder / "pool.conf"
+        self.fragment = self.folder / "slurm-yield.conf"
+
+    def _write_files(self, conf: str, cpus: int) -> None:
+        self.nodes = list(self._lines)
+        super()._write_files(conf, cpus)
+        text = re.sub("PartitionName=main .*", "", self.conf_file.read_text(), count=1)
+        # A requeued job waits for its credential to expire, by default for two minutes.
+        text = text.replace("/munge/socket", "/munge/socket,cred_expire=5")
+        self.conf_file.write_text(re.sub(r"(?m)^(NodeName=(\S+) .*) CPUs=.*",
+                                         lambda line: f"{line[1]} {self._lines[line[2]]}", text))
+
+    def pool(self, *arguments: object, **options: Any) -> Result:
+        __tracebackhide__ = True
+        return self.run("syield-pool", "--config", self.pool_conf, *arguments, **options)
+
+    def generate(self, pool_conf: str, **options: Any) -> Result:
+        """Into the folder of slurm.conf."""
+        __tracebackhide__ = True
+        self.pool_conf.write_text(textwrap.dedent(pool_conf))
+        return self.pool("generate", "--out", self.folder, **options)
+
+    def include(self) -> None:
+        """Does as `generate` advises."""
+        script, line = self.folder / "slurm-yield-qos.sh", f"Include {self.fragment}\n"
+        if script.exists():
+            self.run("sh", script)
+        self.conf_file.write_text(self.conf_file.read_text().replace(line, "") + line)
+        self.slurmctld.restart()
+        wait_for(lambda: not re.search(r"\*|unk", self.run("sinfo", "-Nho", "%t").stdout),
+                 "the nodes to answer")
+
+    def adopt(self, pool_conf: str) -> None:
+        self.generate(pool_conf)
+        self.include()
+
+    def start_service(self) -> Daemon:
+        state = self.folder / "pool-state"
+        state.mkdir(exist_ok=True)
+        return self.spawn("syield-pool", "syield-pool", "--config", self.pool_conf, "run",
+                          env={"STATE_DIRECTORY": str(state)}, clean_exit=True,
+                          ready=(state / "pool.lock").exists)
+
+    def start_accounting(self, *users: str) -> None:
+        """MariaDB and slurmdbd, in force from the controller's next start."""
+        database, port = free_ports(2)
+        mariadb, data = Path(os.environ["SLURM_YIELD_MARIADB"]), self.folder / "mariadb"
+        data.mkdir()
+        server = (mariadb / "sbin/mariadbd", "--no-defaults", "--user=root", f"--basedir={mariadb}",
+                  f"--datadir={data}", f"--tmpdir={data}", "--innodb-log-file-size=8M",
+                  "--debug-no-sync", "--innodb-flush-log-at-trx-commit=0")
+        # slurmdbd stores procedures, which live in the system's tables.
+        self.run(*server, "--bootstrap", input="CREATE DATABASE mysql;\nUSE mysql;\n" + (
+            mariadb / "share/mysql/mysql_system_tables.sql").read_text())
+        self.spawn("mariadbd", *server, f"--socket={data}/socket", f"--bind-address={LOOPBACK}",
+                   f"--port={database}", "--skip-grant-tables", ready=lambda: listens(database))
+        conf = self.folder / "slurmdbd.conf"
+        conf.touch(mode=0o600)
+        conf.write_text(SLURMDBD_CONF.format(folder=self.folder, port=port, address=LOOPBACK,
+                                             database=database))
+        self.spawn("slurmdbd", Path(os.environ["SLURM_YIELD_SLURMDBD"], "sbin/slurmdbd"), "-D",
+                   ready=lambda: listens(port))
+        with self.conf_file.open("a") as file:
+            file.write("AccountingStorageType=accounting_storage/slurmdbd\n"
+                       f"AccountingStorageHost=localhost\nAccountingStoragePort={port}\n"
+                       f"AccountingStoragePass={self.folder}/munge/socket\n")
+        for what in "cluster private", "account lab", *(
+                f"user {user} account=lab defaultaccount=lab" for user in users):
+            self.run("sacctmgr", "-i", "add", *what.split())
+
+    def sleeper(self, *options: str, user: Optional[str] = None) -> Job:
+        """A job that uses no CPU, and completes once `wake_sleepers` has been called."""
+        return self.submit(*options, user=user,
+                           script=f"until [ -e {self.work}/morning ]; do sleep 1; done")
+
+    def wake_sleepers(self) -> None:
+        (self.work / "morning").touch()
+
+    def running(self, user: Optional[str] = None) -> list[tuple[str, str]]:
+        """The node and the partition of each running job, sorted."""
+        lines = self.run("squeue", "-h", "-tR", "-o%N %P", *([f"-u{user}"] if user else [])).stdout
+        return sorted((line.split()[0], line.split()[1]) for line in lines.splitlines())
