@@ -248,8 +248,9 @@ def test_trouble_is_shown_and_passes(cluster, desktop, panel):
     wait_for(lambda: panel.icon() == "paused")
 
 
-@pytest.mark.agent("[node]\nowners = stranger\n[input]\naction = lend")
 def test_someone_else_is_refused_unless_polkit_lets_them(cluster, desktop, panel):
+    desktop.configure("[node]\nowners = stranger\n[input]\naction = lend")
+    desktop.agent.restart()
     job = cluster.running_job()
     monitor = desktop.spawn("monitor", "busctl", "monitor", AGENT)
     wait_for(lambda: "Monitoring" in monitor.log())
