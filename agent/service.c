@@ -51,7 +51,7 @@ static void on_progress(struct agent *agent)
     const struct sync *sync = &agent->sync;
     bool checked = sync->known && sync_is_booked(sync, &agent->bookings) && !sync->round;
     bool hopeless = sync->failures > 0 && sync->problem && !sync->round &&
-                    !streq(sync->problem, "controller-unreachable");
+                    (streq(sync->problem, "slurm-config") || streq(sync->problem, "node-unknown"));
     bool released =
         !sync_has_claims(sync) && (checked || (agent->site.node && !service->options->release));
 

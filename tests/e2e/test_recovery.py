@@ -181,6 +181,25 @@ def test_the_admins_suspension_stays(cluster, desktop, when):
     job.finish()
 
 
+@pytest.mark.cluster(conf="RebootProgram=/bin/true")
+def test_the_admins_order_to_reboot_soon_keeps_the_node_drained(cluster, desktop):
+    job = cluster.running_job()
+    desktop.syield("drain")
+    wait_for(cluster.drained)
+    cluster.scontrol("reboot", "ASAP", "desk1")
+    desktop.syield("auto")
+    stays(lambda: cluster.drained() and job.state() == "RUNNING", 2)
+
+
+def test_the_node_is_released_to_a_controller_that_has_not_heard_from_slurmd(cluster, desktop):
+    desktop.syield("pause")
+    wait_for(cluster.drained)
+    cluster.slurmd["desk1"].stop()
+    cluster.slurmctld.restart()
+    desktop.agent.stop()
+    assert not cluster.drained()
+
+
 def test_an_admin_who_opens_the_node_cannot_run_jobs_under_the_owner(cluster, desktop):
     desktop.syield("pause")
     wait_for(cluster.drained)

@@ -30,8 +30,10 @@ bool fail_call(json_t *answer, int error, const char *what)
 {
     bool unreachable = is_unanswered(error) && error != SLURM_PROTOCOL_AUTHENTICATION_ERROR;
 
-    return fail(answer, unreachable ? "controller-unreachable" : "slurm-refused", "Cannot %s: %s",
-                what, slurm_strerror(error));
+    return fail(answer, unreachable ? "controller-unreachable" : "slurm-refused", "Cannot %s: %s%s",
+                what, slurm_strerror(error),
+                error == SLURM_PROTOCOL_SOCKET_ZERO_BYTES_SENT ? " (do the munge keys match?)"
+                                                               : "");
 }
 
 bool hostlist_has(const char *hostlist, const char *node)

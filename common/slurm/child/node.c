@@ -17,6 +17,16 @@ static bool awaits_registration(const node_info_t *node)
            node->slurmd_start_time < time(NULL) - (time_t)(uptime / SEC) - 1;
 }
 
+/* An admin's `reboot ASAP` drains without a reason of its own, so the drain is theirs until the
+ * reboot is over. Slurm then leaves " : reboot issued" after our reason. */
+static bool is_ours(const node_info_t *node, const char *reason)
+{
+    const char *rest = node->reason ? starts_with(node->reason, reason) : NULL;
+
+    return rest && (!rest[0] || starts_with(rest, " : ")) &&
+           !(node->node_state & (NODE_STATE_REBOOT_REQUESTED | NODE_STATE_REBOOT_ISSUED));
+}
+
 static bool look(json_t *answer, struct node_view *view, const char *name, const char *reason)
 {
     node_info_msg_t *message = NULL;
@@ -36,7 +46,7 @@ static bool look(json_t *answer, struct node_view *view, const char *name, const
         .unregistered = awaits_registration(node),
     };
     bool closed = view->drained || view->down;
-    view->ours = closed && node->reason && streq(node->reason, reason);
+    view->ours = closed && is_ours(node, reason);
     view->foreign = closed && !view->ours;
 
     AUTO_FREE char *version = text_clean(node->version ? node->version : "");
@@ -72,7 +82,8 @@ bool serve_node(json_t *answer, const char *node, const char *want, const char *
     }
 
     int error = slurm_outcome(slurm_update_node(&update));
-    if (error)
+    /* A controller that has not heard from slurmd since its start says this, but undrains. */
+    if (error && error != ESLURM_INVALID_NODE_STATE)
         return fail_call(answer, error, update.reason ? "drain the node" : "undrain the node");
     return look(answer, &view, node, reason);
 }

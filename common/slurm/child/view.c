@@ -61,7 +61,8 @@ void view_of(struct job_view *view, const slurm_job_info_t *record, const char *
 {
     AUTO_FREE char *mark = text_format(NOTE_START, node);
     const struct passwd *user = getpwuid(record->user_id);
-    bool limited = record->time_limit != INFINITE && record->time_limit != NO_VAL;
+    /* The backfill scheduler gives a year to a job that has no limit. */
+    bool limited = record->time_limit < 365 * 24 * 60;
 
     *view = (struct job_view){
         .state = state_of(record, node),
