@@ -10,4 +10,6 @@ int command_hold(const struct options *options);
 int command_release(const struct options *options);
 int command_why(const struct options *options);
 int command_move(const struct options *options);
+int command_generate(const struct options *options);
+int command_check(const struct options *options);
 int command_run(const struct options *options);

@@ -13,14 +13,14 @@ struct inquiry {
     job_info_msg_t *message;
     const slurm_job_info_t *record;
     struct job_view view;
-    struct cluster cluster;    /* the job's nodes, while it has any */
-    const node_info_t *pauser; /* the first of them that has paused it, or NULL */
+    struct selection selection; /* the job's nodes, while it has any */
+    const node_info_t *pauser;  /* the first of them that has paused it, or NULL */
 };
 
 static void inquiry_done(struct inquiry *inquiry)
 {
     slurm_free_job_info_msg(inquiry->message);
-    cluster_done(&inquiry->cluster);
+    selection_done(&inquiry->selection);
 }
 
 static bool is_meant(const slurm_job_info_t *record, uint32_t id, char sign, uint32_t part)
@@ -70,11 +70,11 @@ static int inquire(struct inquiry *inquiry)
     if (inquiry->view.state != SEEN_ELSEWHERE)
         return EXIT_SUCCESS;
 
-    r = cluster_load(&inquiry->cluster, inquiry->record->nodes);
-    for (size_t i = 0; !r && i < inquiry->cluster.count && !inquiry->pauser; i++) {
-        view_of(&inquiry->view, inquiry->record, inquiry->cluster.nodes[i]->name);
+    r = selection_load(&inquiry->selection, inquiry->record->nodes);
+    for (size_t i = 0; !r && i < inquiry->selection.count && !inquiry->pauser; i++) {
+        view_of(&inquiry->view, inquiry->record, inquiry->selection.nodes[i]->name);
         if (inquiry->view.noted)
-            inquiry->pauser = inquiry->cluster.nodes[i];
+            inquiry->pauser = inquiry->selection.nodes[i];
     }
     return r;
 }
@@ -122,8 +122,8 @@ static void explain_running(const struct inquiry *inquiry)
 {
     say(BOLD, "Job %s is running on %s, and is not paused.", inquiry->typed,
         inquiry->record->nodes);
-    for (size_t i = 0; i < inquiry->cluster.count; i++) {
-        const node_info_t *node = inquiry->cluster.nodes[i];
+    for (size_t i = 0; i < inquiry->selection.count; i++) {
+        const node_info_t *node = inquiry->selection.nodes[i];
         struct report report;
 
         report_read(&report, node->comment);

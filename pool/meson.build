@@ -1,18 +1,28 @@
 pool_deps = [slurm_calls, slurm_client, command_line, store]
 pool_lib = static_library('pool',
   files(
-    'cluster.c',
     'conf.c',
     'desk.c',
     'desktops/duty.c',
     'desktops/rescue.c',
     'desktops/section.c',
     'desktops/standin.c',
+    'group/section.c',
     'hostlist.c',
     'job.c',
     'order.c',
+    'route/ranks.c',
+    'route/section.c',
+    'selection.c',
     'service.c',
+    'site/check.c',
+    'site/cluster.c',
+    'site/files.c',
+    'site/filter.c',
+    'site/generate.c',
+    'site/wanted.c',
     'status.c',
+    'values.c',
   ),
   dependencies: pool_deps)
 pool = declare_dependency(link_with: pool_lib, dependencies: pool_deps)
@@ -25,3 +35,4 @@ configure_file(input: 'slurm-yield-pool.service.in', output: '@BASENAME@',
 install_data('completion/syield-pool.bash', rename: 'syield-pool',
              install_dir: datadir / 'bash-completion' / 'completions')
 install_data('completion/_syield-pool', install_dir: datadir / 'zsh' / 'site-functions')
+install_data('route/filter.lua', install_dir: datadir / meson.project_name())

@@ -6,9 +6,9 @@
 #include "common/settings/layers.h"
 #include "common/slurm/report.h"
 #include "common/time/text.h"
-#include "pool/cluster.h"
 #include "pool/commands.h"
 #include "pool/hostlist.h"
+#include "pool/selection.h"
 
 #define WRITE_TRIES 3
 #define LOCK_TRIES 200
@@ -69,6 +69,9 @@ static int update_nodes(const char *names, const char *extra, uint32_t state, co
     update.reason = (char *)reason;
 
     int error = names ? slurm_outcome(slurm_update_node(&update)) : 0;
+    /* A controller that has not heard from slurmd since its start says this, but undrains. */
+    if (error == ESLURM_INVALID_NODE_STATE && state == NODE_STATE_UNDRAIN)
+        return EXIT_SUCCESS;
     return error ? slurm_failure(error, "change the nodes") : EXIT_SUCCESS;
 }
 
@@ -91,11 +94,11 @@ static void batches_done(struct batches *batches)
     free(batches->list);
 }
 
-static int gather(struct batches *batches, const struct cluster *cluster,
+static int gather(struct batches *batches, const struct selection *selection,
                   const struct change *change)
 {
-    for (size_t i = 0; i < cluster->count; i++) {
-        const node_info_t *node = cluster->nodes[i];
+    for (size_t i = 0; i < selection->count; i++) {
+        const node_info_t *node = selection->nodes[i];
         AUTO_FREE char *extra = changed_extra(node, change);
         size_t place = 0;
 
@@ -113,15 +116,15 @@ static int gather(struct batches *batches, const struct cluster *cluster,
     return EXIT_SUCCESS;
 }
 
-/* Leaves the nodes in *cluster, as read back. */
-static int order(struct cluster *cluster, const char *selection, const struct change *change)
+/* Leaves the nodes in *selection, as read back. */
+static int order(struct selection *selection, const char *named, const struct change *change)
 {
     for (int try = 0; try <= WRITE_TRIES; try++) {
         CLEANUP(batches_done) struct batches batches = {0};
 
-        cluster_done(cluster);
-        int r = cluster_load(cluster, selection);
-        r = r ? r : gather(&batches, cluster, change);
+        selection_done(selection);
+        int r = selection_load(selection, named);
+        r = r ? r : gather(&batches, selection, change);
         if (r || batches.count == 0)
             return r;
         for (size_t i = 0; i < batches.count && try < WRITE_TRIES; i++)
@@ -148,20 +151,20 @@ static bool is_tended(const node_info_t *node)
     return report_is_alive(&report, time(NULL));
 }
 
-static void say_outcome(const struct cluster *cluster, const char *tended, const char *untended)
+static void say_outcome(const struct selection *selection, const char *tended, const char *untended)
 {
     AUTO_FREE char *with = NULL;
     AUTO_FREE char *without = NULL;
 
-    for (size_t i = 0; i < cluster->count; i++)
-        add_name(is_tended(cluster->nodes[i]) ? &with : &without, cluster->nodes[i]->name);
+    for (size_t i = 0; i < selection->count; i++)
+        add_name(is_tended(selection->nodes[i]) ? &with : &without, selection->nodes[i]->name);
     say_of(NULL, with, tended);
     say_of(YELLOW, without, untended);
 }
 
-static int change_setting(const char *selection, const char *name, const char *typed)
+static int change_setting(const char *named, const char *name, const char *typed)
 {
-    CLEANUP(cluster_done) struct cluster cluster = {0};
+    CLEANUP(selection_done) struct selection selection = {0};
     AUTO_FREE char *error = NULL;
     const struct key *key = key_find(name, &error);
     struct layers *layers = layers_new();
@@ -177,14 +180,14 @@ static int change_setting(const char *selection, const char *name, const char *t
         return EXIT_FAILURE;
 
     AUTO_CLOSE int turn = take_turn();
-    int r = order(&cluster, selection, &(struct change){key->name, value});
+    int r = order(&selection, named, &(struct change){key->name, value});
     if (r)
         return r;
     if (value)
         say(BOLD, "%s = %s", key->name, json_string_value(value));
     else
         say(BOLD, "%s is no longer set from here", key->name);
-    say_outcome(&cluster, "applied within 90 s", "pending until an agent runs there");
+    say_outcome(&selection, "applied within 90 s", "pending until an agent runs there");
     return EXIT_SUCCESS;
 }
 
@@ -202,13 +205,13 @@ int command_unset(const struct options *options)
     return change_setting(options->words[0], options->words[1], NULL);
 }
 
-static int drain(const struct cluster *cluster, time_t until)
+static int drain(const struct selection *selection, time_t until)
 {
     AUTO_FREE char *ours = NULL;
     AUTO_FREE char *foreign = NULL;
 
-    for (size_t i = 0; i < cluster->count; i++) {
-        const node_info_t *node = cluster->nodes[i];
+    for (size_t i = 0; i < selection->count; i++) {
+        const node_info_t *node = selection->nodes[i];
         bool closed = node_is_drained(node) || node_is_down(node);
 
         add_name(closed && !node_closed_by_us(node) ? &foreign : &ours, node->name);
@@ -220,14 +223,14 @@ static int drain(const struct cluster *cluster, time_t until)
     AUTO_FREE char *tended = text_format("held until %s; running jobs may finish", end);
     AUTO_FREE char *untended = text_format(
         "%s. No agent runs there, so only \"syield-pool release\" ends the drain", tended);
-    say_outcome(cluster, tended, untended);
+    say_outcome(selection, tended, untended);
     say_of(YELLOW, foreign, "already drained or down, for a reason that is kept");
     return EXIT_SUCCESS;
 }
 
 int command_hold(const struct options *options)
 {
-    CLEANUP(cluster_done) struct cluster cluster = {0};
+    CLEANUP(selection_done) struct selection selection = {0};
     struct span span;
 
     if (options_span(options, &span) != EXIT_SUCCESS)
@@ -238,13 +241,13 @@ int command_hold(const struct options *options)
     json_auto_t *hold = span.until ? json_integer(span.until) : json_true();
     AUTO_CLOSE int turn = take_turn();
     /* The orders go first: whoever then sees the drain sees why it must stay. */
-    int r = order(&cluster, options->words[0], &(struct change){NULL, hold});
-    return r ? r : drain(&cluster, span.until);
+    int r = order(&selection, options->words[0], &(struct change){NULL, hold});
+    return r ? r : drain(&selection, span.until);
 }
 
 /* Only an agent knows whether the owner needs the machine, so where there is one, even a silent
  * one, the drain is left for it to lift. */
-static int undrain(const struct cluster *cluster)
+static int undrain(const struct selection *selection)
 {
     AUTO_FREE char *up = NULL;
     AUTO_FREE char *down = NULL;
@@ -252,8 +255,8 @@ static int undrain(const struct cluster *cluster)
     AUTO_FREE char *waiting = NULL;
     AUTO_FREE char *rest = NULL;
 
-    for (size_t i = 0; i < cluster->count; i++) {
-        const node_info_t *node = cluster->nodes[i];
+    for (size_t i = 0; i < selection->count; i++) {
+        const node_info_t *node = selection->nodes[i];
         struct report report;
 
         if (!node_closed_for(node, HOLD_REASON))
@@ -276,12 +279,12 @@ static int undrain(const struct cluster *cluster)
 
 int command_release(const struct options *options)
 {
-    CLEANUP(cluster_done) struct cluster cluster = {0};
+    CLEANUP(selection_done) struct selection selection = {0};
 
     if (!start_slurm())
         return EXIT_FAILURE;
 
     AUTO_CLOSE int turn = take_turn();
-    int r = order(&cluster, options->words[0], &(struct change){0});
-    return r ? r : undrain(&cluster);
+    int r = order(&selection, options->words[0], &(struct change){0});
+    return r ? r : undrain(&selection);
 }

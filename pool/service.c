@@ -10,12 +10,14 @@
 #include "common/timer.h"
 #include "pool/commands.h"
 #include "pool/desktops/duty.h"
+#include "pool/route/ranks.h"
 
 #define STOP_PATIENCE (30 * SEC)
 
 static const struct duty *const duties[] = {
     &desktops_duty,
     &rescue_duty,
+    &ranks_duty,
     NULL,
 };
 

@@ -7,7 +7,7 @@
 #include "pool/desktops/section.h"
 
 struct sheet {
-    struct cluster cluster;
+    struct selection selection;
     struct desk *desks;
     size_t count;
     time_t now;
@@ -36,7 +36,7 @@ static void sheet_done(struct sheet *sheet)
     for (size_t i = 0; i < sheet->count; i++)
         desk_done(&sheet->desks[i]);
     free(sheet->desks);
-    cluster_done(&sheet->cluster);
+    selection_done(&sheet->selection);
 }
 
 static double hours(int64_t seconds)
@@ -211,17 +211,17 @@ static void print_week(const struct sheet *sheet)
     say(NULL, "%.1f hours lent in the last 7 days, today last.", hours(all));
 }
 
-static int fill(struct sheet *sheet, const struct conf *conf, const char *selection)
+static int fill(struct sheet *sheet, const struct conf *conf, const char *named)
 {
-    int r = start_slurm() ? cluster_load(&sheet->cluster, selection) : EXIT_FAILURE;
+    int r = start_slurm() ? selection_load(&sheet->selection, named) : EXIT_FAILURE;
 
     sheet->now = time(NULL);
     sheet->today = day_number(sheet->now);
-    sheet->desks = must(calloc(sheet->cluster.count + 1, sizeof *sheet->desks));
-    for (size_t i = 0; !r && i < sheet->cluster.count; i++) {
-        const node_info_t *node = sheet->cluster.nodes[i];
+    sheet->desks = must(calloc(sheet->selection.count + 1, sizeof *sheet->desks));
+    for (size_t i = 0; !r && i < sheet->selection.count; i++) {
+        const node_info_t *node = sheet->selection.nodes[i];
 
-        if (selection || desk_is_marked(node) || desktops_section_of(conf, node->name))
+        if (named || desk_is_marked(node) || desktops_section_of(conf, node->name))
             desk_read(&sheet->desks[sheet->count++], node, sheet->now);
     }
     return r;

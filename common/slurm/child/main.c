@@ -11,6 +11,7 @@ static const struct {
 } surveys[] = {
     {"desktops", serve_desktops},
     {"rescue", serve_rescue},
+    {"ranks", serve_ranks},
 };
 
 static void serve(json_t *answer, json_t *request)

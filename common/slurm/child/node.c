@@ -132,7 +132,8 @@ bool serve_node(json_t *answer, const char *node, const char *want, const char *
     int error = slurm_outcome(slurm_update_node(&update));
     if (error && !moves)
         return fail_call(answer, error, "write the node's comment");
-    if (error)
+    /* A controller that has not heard from slurmd since its start says this, but undrains. */
+    if (error && error != ESLURM_INVALID_NODE_STATE)
         return fail_call(answer, error, update.reason ? "drain the node" : "undrain the node");
     return !moves || look(answer, &sight);
 }

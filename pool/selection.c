@@ -1,4 +1,4 @@
-#include "pool/cluster.h"
+#include "pool/selection.h"
 
 #include "common/command/output.h"
 #include "pool/hostlist.h"
@@ -19,14 +19,14 @@ static int compare_nodes(const void *a, const void *b)
                       (*(const node_info_t *const *)b)->name);
 }
 
-/* The node's place in the cluster, or -1. */
-static ptrdiff_t place_of(const struct cluster *cluster, char *name)
+/* The node's place in the selection, or -1. */
+static ptrdiff_t place_of(const struct selection *selection, char *name)
 {
     const node_info_t *wanted = &(node_info_t){.name = name};
     const node_info_t **found =
-        bsearch(&wanted, cluster->nodes, cluster->count, sizeof(void *), compare_nodes);
+        bsearch(&wanted, selection->nodes, selection->count, sizeof(void *), compare_nodes);
 
-    return found ? found - cluster->nodes : -1;
+    return found ? found - selection->nodes : -1;
 }
 
 static void free_partitions(partition_info_msg_t **partitions)
@@ -34,7 +34,7 @@ static void free_partitions(partition_info_msg_t **partitions)
     slurm_free_partition_info_msg(*partitions);
 }
 
-static int choose_partition(const struct cluster *cluster, const char *name, bool *chosen)
+static int choose_partition(const struct selection *selection, const char *name, bool *chosen)
 {
     CLEANUP(free_partitions) partition_info_msg_t *partitions = NULL;
     int error = slurm_outcome(slurm_load_partitions(0, &partitions, SHOW_ALL));
@@ -49,55 +49,55 @@ static int choose_partition(const struct cluster *cluster, const char *name, boo
             continue;
         if (!partition->nodes || hosts_parse(partition->nodes, &hosts, NULL) < 0)
             return failure("the partition %s has no nodes", name);
-        for (size_t j = 0; j < cluster->count; j++)
-            chosen[j] |= hosts_have(&hosts, cluster->nodes[j]->name);
+        for (size_t j = 0; j < selection->count; j++)
+            chosen[j] |= hosts_have(&hosts, selection->nodes[j]->name);
         return EXIT_SUCCESS;
     }
     return failure("Slurm has no node or partition %s; \"sinfo\" lists them", name);
 }
 
-static int narrow(struct cluster *cluster, const struct hosts *hosts)
+static int narrow(struct selection *selection, const struct hosts *hosts)
 {
-    AUTO_FREE bool *chosen = must(calloc(cluster->count + 1, sizeof(bool)));
+    AUTO_FREE bool *chosen = must(calloc(selection->count + 1, sizeof(bool)));
     size_t count = 0;
 
     STRV_FOREACH (name, hosts->names) {
-        ptrdiff_t place = place_of(cluster, *name);
+        ptrdiff_t place = place_of(selection, *name);
 
         if (place >= 0)
             chosen[place] = true;
-        else if (choose_partition(cluster, *name, chosen) != EXIT_SUCCESS)
+        else if (choose_partition(selection, *name, chosen) != EXIT_SUCCESS)
             return EXIT_FAILURE;
     }
-    for (size_t i = 0; i < cluster->count; i++)
+    for (size_t i = 0; i < selection->count; i++)
         if (chosen[i])
-            cluster->nodes[count++] = cluster->nodes[i];
-    cluster->count = count;
+            selection->nodes[count++] = selection->nodes[i];
+    selection->count = count;
     return EXIT_SUCCESS;
 }
 
-int cluster_load(struct cluster *cluster, const char *selection)
+int selection_load(struct selection *selection, const char *named)
 {
     CLEANUP(hosts_done) struct hosts hosts = {0};
     AUTO_FREE char *fault = NULL;
 
-    if (selection && hosts_parse(selection, &hosts, &fault) < 0)
+    if (named && hosts_parse(named, &hosts, &fault) < 0)
         return usage_error("%s", fault);
 
-    int error = slurm_outcome(slurm_load_node(0, &cluster->message, SHOW_ALL));
+    int error = slurm_outcome(slurm_load_node(0, &selection->message, SHOW_ALL));
     if (error)
         return slurm_failure(error, "read the nodes");
-    cluster->nodes = must(calloc(cluster->message->record_count + 1, sizeof(void *)));
-    for (uint32_t i = 0; i < cluster->message->record_count; i++)
-        if (cluster->message->node_array[i].name)
-            cluster->nodes[cluster->count++] = &cluster->message->node_array[i];
-    qsort(cluster->nodes, cluster->count, sizeof(void *), compare_nodes);
-    return selection ? narrow(cluster, &hosts) : EXIT_SUCCESS;
+    selection->nodes = must(calloc(selection->message->record_count + 1, sizeof(void *)));
+    for (uint32_t i = 0; i < selection->message->record_count; i++)
+        if (selection->message->node_array[i].name)
+            selection->nodes[cluster->count++] = &selection->message->node_array[i];
+    qsort(selection->nodes, selection->count, sizeof(void *), compare_nodes);
+    return named ? narrow(selection, &hosts) : EXIT_SUCCESS;
 }
 
-void cluster_done(struct cluster *cluster)
+void selection_done(struct selection *selection)
 {
-    free_nodes(&cluster->message);
-    free(cluster->nodes);
-    *cluster = (struct cluster){0};
+    free_nodes(&selection->message);
+    free(selection->nodes);
+    *selection = (struct selection){0};
 }

@@ -4,7 +4,7 @@
 
 #include "common/slurm/child/child.h"
 
-struct cluster {
+struct selection {
     node_info_msg_t *message;
     const node_info_t **nodes; /* by name */
     size_t count;
@@ -13,7 +13,7 @@ struct cluster {
 /* Says why a call failed, with what to look at. */
 int slurm_failure(int error, const char *what);
 
-/* `selection` is a hostlist, in which a partition's name stands for its nodes; NULL for all. Needs
+/* `named` is a hostlist, in which a partition's name stands for its nodes; NULL for all. Needs
  * start_slurm(). */
-int cluster_load(struct cluster *cluster, const char *selection);
-void cluster_done(struct cluster *cluster);
+int selection_load(struct selection *selection, const char *named);
+void selection_done(struct selection *selection);
