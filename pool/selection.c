@@ -90,7 +90,7 @@ int selection_load(struct selection *selection, const char *named)
     selection->nodes = must(calloc(selection->message->record_count + 1, sizeof(void *)));
     for (uint32_t i = 0; i < selection->message->record_count; i++)
         if (selection->message->node_array[i].name)
-            selection->nodes[cluster->count++] = &selection->message->node_array[i];
+            selection->nodes[selection->count++] = &selection->message->node_array[i];
     qsort(selection->nodes, selection->count, sizeof(void *), compare_nodes);
     return named ? narrow(selection, &hosts) : EXIT_SUCCESS;
 }
