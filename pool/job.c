@@ -19,7 +19,7 @@ struct inquiry {
 
 static void inquiry_done(struct inquiry *inquiry)
 {
-    slurm_free_job_info_msg(inquiry->message);
+    free_jobs(&inquiry->message);
     selection_done(&inquiry->selection);
 }
 

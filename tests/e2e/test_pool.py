@@ -87,7 +87,7 @@ def test_a_working_day(cluster, head):
     # In the evening all is lent again, and no job has lost any work.
     second.syield("auto")
     head.wait("desk3", policy="applied", timeout=120)
-    assert setting(third, "input.idle_after")[:2] == ["3s", "pool"]
+    assert setting(third, "input.idle_after") == ["pool", "3s"]
     for job in *jobs, waiting:
         job.wait_progress()
         job.finish()
@@ -120,7 +120,7 @@ def test_the_sites_text_is_kept_and_orders_outlast_the_controller(cluster, head,
     assert record(cluster, "Extra") == extra
     hurry(desktop)
     head.wait(policy=None)
-    assert setting(desktop, "terminal.action")[:2] == ["pause", "default"]
+    assert setting(desktop, "terminal.action") == ["default", "pause"]
 
 
 def test_orders_hold_with_the_controller_down(cluster, head, desktop):
@@ -130,10 +130,11 @@ def test_orders_hold_with_the_controller_down(cluster, head, desktop):
     head.wait(policy="applied")
     cluster.slurmctld.stop()
     desktop.agent.restart()
-    assert setting(desktop, "battery.action")[:2] == ["evict", "pool"]
+    assert setting(desktop, "battery.action") == ["pool", "evict"]
     wait_for(lambda: desktop.status()["reason"] == "hold")
     assert abs(desktop.status()["until"] - time.time() - 3600) < 300
     cluster.slurmctld.start()
+    head.wait(state="held", trouble=[])
 
 
 def test_no_write_is_lost_among_admins_and_the_agent(cluster, head, desktop):
@@ -176,13 +177,13 @@ def test_the_agent_does_not_trust_its_orders(cluster, head, desktop):
     cluster.scontrol("update", "NodeName=desk1", f"Extra={extra}")
     hurry(desktop)
     head.wait(policy="refused", trouble=["orders-refused"])
-    assert setting(desktop, "node.owners")[:2] == ["owner", "file"]
+    assert setting(desktop, "node.owners") == ["file", "owner"]
     assert desktop.syield("pause", user="stranger", check=False).returncode == 1
 
     cluster.scontrol("update", "NodeName=desk1", f"Extra={extra[:40]}")
     desktop.syield("pause")
     head.wait(state="paused", policy="refused")
-    assert setting(desktop, "hours.action")[:2] == ["drain", "pool"]
+    assert setting(desktop, "hours.action") == ["pool", "drain"]
     head.pool("release", "desk1")
     hurry(desktop)
     head.wait(policy=None, trouble=[])

@@ -61,11 +61,18 @@ bool start_slurm(void)
 
 void free_nodes(node_info_msg_t **nodes)
 {
-    /* Slurm before 23.02 would leak these. */
     for (uint32_t i = 0; *nodes && i < (*nodes)->record_count; i++) {
         slurm_xfree((void **)&(*nodes)->node_array[i].comment);
         slurm_xfree((void **)&(*nodes)->node_array[i].extra);
     }
     slurm_free_node_info_msg(*nodes);
     *nodes = NULL;
+}
+
+void free_jobs(job_info_msg_t **jobs)
+{
+    for (uint32_t i = 0; *jobs && i < (*jobs)->record_count; i++)
+        slurm_xfree((void **)&(*jobs)->job_array[i].admin_comment);
+    slurm_free_job_info_msg(*jobs);
+    *jobs = NULL;
 }

@@ -31,13 +31,9 @@ static inline int slurm_outcome(int status)
 /* Exported, but in no installed header. */
 extern void slurm_xfree(void **pointer);
 
-/* In place of slurm_free_node_info_msg(). */
+/* In place of Slurm's own, which leak the free text in some releases. */
 void free_nodes(node_info_msg_t **nodes);
-
-static inline void free_jobs(job_info_msg_t **jobs)
-{
-    slurm_free_job_info_msg(*jobs);
-}
+void free_jobs(job_info_msg_t **jobs);
 
 static inline bool node_is_drained(const node_info_t *node)
 {

@@ -16,7 +16,7 @@ struct loaded {
 
 static void unload(struct loaded *job)
 {
-    slurm_free_job_info_msg(job->message);
+    free_jobs(&job->message);
     *job = (struct loaded){.view.state = SEEN_ENDED};
 }
 
@@ -130,7 +130,7 @@ static int extend(const slurm_job_info_t *record, uint32_t minutes)
     for (uint32_t i = 0; !error && i < components->record_count; i++)
         if ((components->job_array[i].job_state & JOB_STATE_BASE) == JOB_RUNNING)
             error = extend_record(&components->job_array[i], minutes);
-    slurm_free_job_info_msg(components);
+    free_jobs(&components);
     return error;
 }
 
