@@ -91,7 +91,7 @@ void head_report(struct head *head, const struct agent *agent)
         add_troubles(head, agent);
     }
     if (agent->history && imaxabs(now - head->tallied) >= 10) {
-        report->tally = history_tally(agent->history, now);
+        report->tally = history_tally(agent->history, clock_now());
         head->tallied = now;
     }
 }

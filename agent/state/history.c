@@ -193,11 +193,12 @@ void history_free(struct history *history, struct now now)
     free(history);
 }
 
-struct tally history_tally(const struct history *history, time_t now)
+struct tally history_tally(struct history *history, struct now now)
 {
     struct tally tally = {0};
-    int64_t today = day_number(now);
+    int64_t today = day_number(now.wall);
 
+    catch_up(history, now);
     tally_add(&tally, today, 0);
     for (const struct history_week *week = history->weeks; week < history->weeks + WEEKS; week++)
         for (const struct history_span *s = week->spans; s < week->spans + week->count; s++)

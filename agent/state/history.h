@@ -27,7 +27,7 @@ void history_free(struct history *history, struct now now);
 /* This holds from now on. Called after every change, and at least once a minute; cheap when nothing
  * differs. Time that the machine slept through or was off belongs to no span. */
 void history_note(struct history *history, const struct history_moment *moment, struct now now);
-/* The time lent on each of the last days, as far as it has been noted. */
-struct tally history_tally(const struct history *history, time_t now);
+/* The time lent on each of the last days. */
+struct tally history_tally(struct history *history, struct now now);
 /* Appends the reply of GetHistory. */
 int history_append(struct history *history, sd_bus_message *message, time_t since, struct now now);

@@ -6,6 +6,7 @@ import textwrap
 from typing import Any, Optional
 
 from .desktop import Desktop
+from .job import Job
 from .process import Daemon, Result
 from .slurm import Cluster
 from .wait import TIMEOUT, wait_for
@@ -54,3 +55,11 @@ class Head:
 def hurry(desktop: Desktop) -> None:
     """An agent that is told to reload reads its node now, and not at its next look."""
     desktop.agent.signal(signal.SIGHUP)
+
+
+def start_on_first(cluster: Cluster, *options: str) -> Job:
+    """A job that runs on desk1, but has not asked for it."""
+    cluster.scontrol("update", "NodeName=desk2", "State=DRAIN", "Reason=not yet")
+    job = cluster.running_job(*options)
+    cluster.scontrol("update", "NodeName=desk2", "State=RESUME")
+    return job

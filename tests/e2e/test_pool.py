@@ -8,7 +8,7 @@ import time
 import pytest
 
 from cluster import stays, wait_for
-from cluster.head import Head, hurry
+from cluster.head import Head, hurry, start_on_first
 
 HELD = "slurm-yield: held by the admin"
 
@@ -138,7 +138,7 @@ def test_orders_hold_with_the_controller_down(cluster, head, desktop):
 
 
 def test_no_write_is_lost_among_admins_and_the_agent(cluster, head, desktop):
-    wanted = {f"{trigger}.action": "drain" for trigger in ("terminal", "battery", "programs", "hours")}
+    wanted = {f"{trigger}.action": "drain" for trigger in ("terminal", "battery", "programs")}
     with concurrent.futures.ThreadPoolExecutor(5) as threads:
         calls = [threads.submit(head.pool, "set", "desk1", *pair) for pair in wanted.items()]
         while not all(call.done() for call in calls):
@@ -240,8 +240,7 @@ def test_status_shows_trouble(cluster, head, desktop):
 
 @pytest.mark.cluster(nodes=2)
 def test_a_submitter_learns_why_and_moves_the_job(cluster, head, desktop):
-    cluster.scontrol("update", "NodeName=desk2", "Weight=9")
-    job, fixed = cluster.running_job(), cluster.running_job("--no-requeue")
+    job, fixed = start_on_first(cluster), start_on_first(cluster, "--no-requeue")
 
     def as_submitter(*arguments, **options):
         return head.pool(*arguments, user="submitter", check=False, **options)

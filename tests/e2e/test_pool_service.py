@@ -6,7 +6,7 @@ import time
 import pytest
 
 from cluster import stays, wait_for
-from cluster.head import Head
+from cluster.head import Head, start_on_first
 
 EVENING = "[desktops lab]\nnodes = desk[1-3]\n"
 WORK = EVENING + "work = Mon-Sun 00:00-24:00\n"
@@ -60,6 +60,7 @@ def test_a_crash_an_upgrade_and_a_dead_controller_change_nothing_and_a_stop_undo
 
     head.reload("[desktops lab]\nwrok = 8-9")
     wait_for(lambda: "pool.conf:2: unknown key \"wrok\"; did you mean work?" in head.service.log())
+    head.configure(WORK)
     head.service.stop()
     job.wait_progress()
     assert not cluster.drained() and others.state() == "SUSPENDED"
@@ -88,8 +89,7 @@ def test_a_node_with_an_agent_is_left_alone_and_a_new_agent_takes_over(cluster, 
 
 @pytest.mark.cluster(nodes=2)
 def test_set_hold_and_move_work_with_no_agent(cluster):
-    cluster.scontrol("update", "NodeName=desk2", "Weight=9")
-    job = cluster.running_job()
+    job = start_on_first(cluster)
     head = started(cluster, "[desktops lab]\nnodes = desk1")
     head.pool("set", "desk1", "hours.work", "Mon-Sun 0-24")
     job.wait_stopped()
@@ -120,13 +120,13 @@ def test_a_job_on_several_nodes_runs_on_and_only_jobs_that_fit_start(cluster):
     assert wide.state() == "RUNNING" and not wide.fields().get("AdminComment")
     wait_for(lambda: "slurm-yield_desk2" in cluster.scontrol("show", "reservations"))
     long = cluster.submit("-w", "desk2", "--time=300")
-    wait_for(lambda: "Reserv" in long.fields()["Reason"] or "ReqNodeNotAvail" in long.fields()["Reason"])
+    cluster.running_job("-w", "desk2", "--time=5")
+    assert long.state() == "PENDING"
 
 
 @pytest.mark.cluster(nodes=2)
 def test_a_job_whose_desktop_vanishes_starts_elsewhere(cluster, desktop):
-    cluster.scontrol("update", "NodeName=desk2", "Weight=9")
-    job = cluster.running_job()
+    job = start_on_first(cluster)
     by_admin = cluster.submit("--begin=now+1hour")
     cluster.scontrol("hold", by_admin.id)
     desktop.syield("pause")
