@@ -515,6 +515,10 @@ local function prefer_nodes(job, partitions)
     if not feature or text(desc.prefer) or (short(desc.immediate) or 0) > 0 then
         return
     end
+    -- It would try the preferred nodes of other groups before the rest of its own.
+    if #job.partitions > 1 and set_of(job.partitions)[site.scavenge or ""] then
+        return
+    end
     local function admits(kind)
         return kind.has[feature] and not kind.desktop
     end

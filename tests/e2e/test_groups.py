@@ -90,3 +90,13 @@ def test_groups_own_a_number_of_cores(make_site):
     site.wake_sleepers()
     for job in jobs:
         job.wait_state("COMPLETED", 60)
+
+
+def test_a_groups_own_nodes_come_before_any_preferred_ones(make_site):
+    fast = dict.fromkeys(["node0", "node5"], "CPUs=1 Features=fast")
+    site = make_site({**NODES, **fast}, "PartitionName=none Nodes=\"\"")
+    site.adopt(GROUPS + "    [route]\n    batch_prefers = fast")
+    assert site.sleeper("--no-requeue", user="owner").fields()["Prefer"] == "fast"
+    for _ in range(2):
+        assert "Prefer" not in site.sleeper(user="owner").fields()
+    wait_for(lambda: site.running() == OWN["owner"])
