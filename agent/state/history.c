@@ -193,13 +193,14 @@ void history_free(struct history *history, struct now now)
     free(history);
 }
 
-struct tally history_tally(struct history *history, struct now now)
+struct tally history_tally(const struct history *history, struct now now)
 {
     struct tally tally = {0};
     int64_t today = day_number(now.wall);
+    const struct history_span *last = last_span(history->current);
+    bool lends = last && state_is_lent(last->state);
 
-    catch_up(history, now);
-    tally_add(&tally, today, 0);
+    tally_add(&tally, today, lends ? (int64_t)((now.mono - history->noted.mono) / SEC) : 0);
     for (const struct history_week *week = history->weeks; week < history->weeks + WEEKS; week++)
         for (const struct history_span *s = week->spans; s < week->spans + week->count; s++)
             if (s->day <= today)

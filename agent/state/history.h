@@ -28,6 +28,6 @@ void history_free(struct history *history, struct now now);
  * differs. Time that the machine slept through or was off belongs to no span. */
 void history_note(struct history *history, const struct history_moment *moment, struct now now);
 /* The time lent on each of the last days. */
-struct tally history_tally(struct history *history, struct now now);
+struct tally history_tally(const struct history *history, struct now now);
 /* Appends the reply of GetHistory. */
 int history_append(struct history *history, sd_bus_message *message, time_t since, struct now now);
