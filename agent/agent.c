@@ -6,6 +6,7 @@
 #include "agent/guest/guest.h"
 #include "agent/jobs/steps.h"
 #include "agent/presence/presence.h"
+#include "agent/share/share.h"
 #include "agent/slurm/liaison.h"
 #include "agent/state/config.h"
 #include "agent/state/history.h"
@@ -47,6 +48,9 @@ static void make_plan(struct agent *agent, struct now now)
     struct situation situation = {
         .decision = agent->decision,
         .evict_after = agent->settings->pause.evict_after,
+        .evict_gpu_jobs = agent->settings->pause.gpu_jobs == ACTION_EVICT,
+        .nudge = agent->facts.visit.nudge != 0,
+        .crowded_until = agent->crowded_until,
         .kill_wait = agent->site.kill_wait,
         .booked = !agent->calendar_changed && sync_is_booked(&agent->sync, &agent->bookings),
         .now = now.mono,
@@ -222,6 +226,8 @@ static int on_follow_up(sd_event_source *source, void *userdata)
     grip_jobs(agent, now);
     tell_of_stayers(agent);
     ledger_prune(&agent->ledger);
+    if (agent->share)
+        share_update(agent->share);
 
     usec_t next = MIN(agent->decision.next.mono, agent->plan.next);
     liaison_run(agent->liaison, now.mono, &next);
@@ -258,6 +264,7 @@ void agent_init(struct agent *agent)
     sd_event_add_defer(agent->event, &agent->follow_up, on_follow_up, agent);
     agent->steps = steps_new(agent->event, &agent->ledger, agent_update, agent);
     agent->liaison = liaison_new(agent);
+    agent->share = agent->dry_run ? NULL : share_new(agent);
     agent->guest = guest_new(agent->event);
     configure_guest(agent);
 
@@ -277,6 +284,7 @@ void agent_done(struct agent *agent)
     server_free(agent->server);
     liaison_free(agent->liaison);
     guest_free(agent->guest);
+    share_free(agent->share);
     steps_free(agent->steps);
     config_free(agent->config);
     store_free(agent->memo);

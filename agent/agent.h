@@ -25,6 +25,7 @@ struct agent {
     bool dry_run;
     enum phase phase;
 
+    const char *runtime; /* the folder */
     struct store *store;
     struct store *memo; /* in the runtime folder, which is memory */
     struct config *config;
@@ -34,6 +35,7 @@ struct agent {
     struct server *server;
     struct steps *steps;
     struct liaison *liaison;
+    struct share *share; /* NULL under --dry-run */
     struct guest *guest;
 
     struct owners owners;
@@ -44,6 +46,7 @@ struct agent {
     struct decision decision;
     struct plan plan;
     struct bookings bookings;
+    usec_t crowded_until; /* as in struct situation */
 
     char *settings_problem;
     int save_error;

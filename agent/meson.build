@@ -1,4 +1,5 @@
 subdir('presence')
+subdir('share')
 
 agent_deps = [slurm_client, store]
 agent_lib = static_library('agent',
@@ -23,7 +24,7 @@ agent_lib = static_library('agent',
     'state/journal.c',
     'state/owners.c',
   ),
-  presence_sources, dependencies: agent_deps)
+  presence_sources, share_sources, dependencies: agent_deps)
 agent = declare_dependency(link_with: agent_lib, dependencies: agent_deps)
 
 executable('slurm-yield-agent', 'main.c', dependencies: agent, install: true)

@@ -251,6 +251,7 @@ static int open_stores(struct service *service)
     const char *state = folder("STATE_DIRECTORY", "/var/lib/slurm-yield");
     const char *runtime = folder("RUNTIME_DIRECTORY", "/run/slurm-yield");
 
+    agent->runtime = runtime;
     int r = store_new(&agent->store, agent->event, agent->dry_run ? NULL : state);
     if (r < 0)
         return log_failure(r, state);

@@ -98,6 +98,13 @@ int text_lookup(const char *const names[], size_t count, const char *text)
     return -EINVAL;
 }
 
+uint64_t text_number_after(const char *text, const char *label)
+{
+    const char *found = strstr(text, label);
+
+    return found ? strtoull(found + strlen(label), NULL, 10) : 0;
+}
+
 void strv_free(char **strv)
 {
     STRV_FOREACH (item, strv)
@@ -123,6 +130,19 @@ ssize_t file_read(char *buffer, size_t size, const char *path_format, ...)
         return -errno;
     buffer[length] = '\0';
     return length;
+}
+
+int file_write(const char *text, const char *path_format, ...)
+{
+    char path[PATH_MAX];
+    va_list args;
+
+    va_start(args, path_format);
+    (void)vsnprintf(path, sizeof path, path_format, args);
+    va_end(args);
+
+    AUTO_CLOSE int fd = open(path, O_WRONLY | O_TRUNC | O_CLOEXEC);
+    return fd < 0 || write(fd, text, strlen(text)) < 0 ? -errno : 0;
 }
 
 char *installed_path(const char *relative)

@@ -68,9 +68,13 @@ bool text_replace(char **slot, const char *text);
 char *text_clean(const char *text) __attribute__((returns_nonnull));
 /* The index of text in names, or -EINVAL. */
 int text_lookup(const char *const names[], size_t count, const char *text);
+/* The number that follows the first `label` in text, or 0. */
+uint64_t text_number_after(const char *text, const char *label);
 void strv_free(char **strv);
 
 /* Reads the start of a file into buffer and ends it with a NUL. Returns the length. */
 ssize_t file_read(char *buffer, size_t size, const char *path_format, ...) PRINTF(3, 4);
+/* Writes to a file that exists, in one call, as those of /proc and /sys need. */
+int file_write(const char *text, const char *path_format, ...) PRINTF(2, 3);
 /* The path of something installed with us, such as installed_path(BIN_TO_DATA "/locale"). */
 char *installed_path(const char *relative);

@@ -352,3 +352,14 @@ void steps_grip(struct steps *steps, usec_t now)
     }
     schedule(steps, now);
 }
+
+const struct tasks *steps_next(const struct steps *steps, uint32_t job, size_t *at)
+{
+    while (*at < steps->count) {
+        const struct step *step = &steps->list[(*at)++];
+
+        if (step->freezer && step->tasks.job == job)
+            return &step->tasks;
+    }
+    return NULL;
+}

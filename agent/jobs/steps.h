@@ -4,6 +4,7 @@
 
 #include <systemd/sd-event.h>
 
+#include "agent/jobs/freezer.h"
 #include "common/slurm/ledger.h"
 
 struct steps;
@@ -19,3 +20,5 @@ void steps_watch(struct steps *steps, const char *node, const char *spool, bool 
 const char *steps_problem(const struct steps *steps);
 /* Freezes and thaws, as the jobs' targets ask. */
 void steps_grip(struct steps *steps, usec_t now);
+/* Gives the job's steps one by one, then NULL. *at begins at 0. */
+const struct tasks *steps_next(const struct steps *steps, uint32_t job, size_t *at);

@@ -2,6 +2,8 @@
 
 #include <sys/param.h>
 
+#define CORES_TERM ((time_t)100 * 24 * 3600)
+
 /* False if the booking is beyond the horizon, or there is no room. */
 static bool add(struct bookings *bookings, struct booking booking, time_t horizon, time_t now)
 {
@@ -18,6 +20,15 @@ static bool add(struct bookings *bookings, struct booking booking, time_t horizo
     return true;
 }
 
+/* It is renewed each term, and always outlasts the year that Slurm allows a job with no limit. */
+static void keep_cores(struct bookings *bookings, unsigned cores, time_t now)
+{
+    time_t from = now - now % CORES_TERM;
+
+    add(bookings, (struct booking){from, from + 5 * CORES_TERM, .cores = cores}, 0, now);
+    bookings->next = from + CORES_TERM;
+}
+
 void plan_bookings(struct bookings *bookings, const struct choices *choices,
                    const struct settings *settings, time_t max_time, time_t now)
 {
@@ -28,6 +39,8 @@ void plan_bookings(struct bookings *bookings, const struct choices *choices,
 
     bookings->count = 0;
     bookings->next = TIME_NEVER;
+    if (settings->keep.cores > 0)
+        keep_cores(bookings, settings->keep.cores, now);
     for (size_t i = 0; i < choices->count; i++) {
         const struct reservation *reservation = &choices->reservations[i];
         struct booking booking = {reservation->from, reservation->until,
@@ -52,7 +65,7 @@ bool bookings_equal(const struct bookings *a, const struct bookings *b)
 {
     for (size_t i = 0; i < a->count && i < b->count; i++)
         if (a->list[i].from != b->list[i].from || a->list[i].until != b->list[i].until ||
-            a->list[i].user != b->list[i].user)
+            a->list[i].user != b->list[i].user || a->list[i].cores != b->list[i].cores)
             return false;
     return a->count == b->count;
 }

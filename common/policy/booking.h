@@ -6,11 +6,12 @@
 /* A job with no time limit never starts ahead of a reservation, so Slurm learns of one only this
  * long before, or the partition's MaxTime before if that is longer and finite. */
 #define BOOKING_HORIZON ((time_t)24 * 3600)
-#define MAX_BOOKINGS (MAX_RESERVATIONS + 64)
+#define MAX_BOOKINGS (MAX_RESERVATIONS + 65)
 
 struct booking {
     time_t from, until;
-    uid_t user; /* whose jobs may use it; root for nobody's */
+    uid_t user;     /* whose jobs may use it; root for nobody's */
+    unsigned cores; /* 0: the whole node */
 };
 
 struct bookings {

@@ -58,6 +58,16 @@ static bool paused_for(struct planner *planner, const struct job *job, usec_t sp
     return job->target.grip == GRIP_FREEZE && reached(planner, since + span);
 }
 
+/* Freezing frees no GPU memory. But a pause that is only a precaution costs nobody their work. */
+static bool must_free_gpus(const struct situation *situation, const struct job *job)
+{
+    enum reason reason = situation->decision.reason;
+    bool precaution = reason <= REASON_UNWATCHED || (reason == REASON_INPUT && situation->nudge);
+
+    return situation->evict_gpu_jobs && job->view.gpus > 0 && is_in_the_way(situation, job) &&
+           !precaution;
+}
+
 static enum cause plan_cause(struct planner *planner, const struct job *job)
 {
     const struct situation *situation = planner->situation;
@@ -69,7 +79,7 @@ static enum cause plan_cause(struct planner *planner, const struct job *job)
         return job->eject;
     if (is_departing(situation))
         return situation->decision.reason == REASON_SLEEP ? CAUSE_SLEEP : CAUSE_SHUTDOWN;
-    if (situation->decision.action == ACTION_EVICT && !job->own)
+    if ((situation->decision.action == ACTION_EVICT && !job->own) || must_free_gpus(situation, job))
         return CAUSE_OWNER;
     if (patience == USEC_NEVER || !job_can_leave(job))
         return CAUSE_NONE;
@@ -155,6 +165,8 @@ struct plan plan(const struct situation *situation, struct job *jobs, size_t cou
     struct planner planner = {
         situation, {.drain = decision->action >= ACTION_DRAIN && !guarded, .next = USEC_NEVER}};
 
+    if (decision->action == ACTION_SHARE && !reached(&planner, situation->crowded_until))
+        planner.plan.drain = true;
     for (struct job *job = jobs; job < jobs + count; job++) {
         job->target = (struct job_target){.grip = plan_grip(&planner, job)};
         job->target.cause = plan_cause(&planner, job);

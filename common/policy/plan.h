@@ -11,8 +11,11 @@
 struct situation {
     struct decision decision;
     usec_t evict_after; /* as in the settings */
-    usec_t kill_wait;   /* Slurm's: how long an ending job may take */
-    bool booked;        /* Slurm holds the reservations that it should */
+    bool evict_gpu_jobs;
+    bool nudge;           /* the input may yet prove to be one */
+    usec_t crowded_until; /* a job had to leave for want of memory, so `share` admits none */
+    usec_t kill_wait;     /* Slurm's: how long an ending job may take */
+    bool booked;          /* Slurm holds the reservations that it should */
     usec_t now;
     time_t wall;
 };

@@ -21,8 +21,11 @@ const struct key keys[] = {
     {"hours.holidays", &value_holidays, AT(hours.calendar.holidays), "", ORIGIN_OWNER},
     {"hours.action", &value_action, AT(hours.action), "pause", ORIGIN_OWNER},
     {"hours.fit", &value_boolean, AT(hours.fit), "no", ORIGIN_OWNER},
+    {"keep.cores", &value_whole_cores, AT(keep.cores), "0", ORIGIN_OWNER},
+    {"keep.memory", &value_memory, AT(keep.memory), "25%", ORIGIN_OWNER},
     {"power.stay_awake", &value_stay_awake, AT(power.stay_awake), "auto", ORIGIN_OWNER},
     {"pause.evict_after", &value_evict_after, AT(pause.evict_after), "never", ORIGIN_OWNER},
+    {"pause.gpu_jobs", &value_pause_or_evict, AT(pause.gpu_jobs), "pause", ORIGIN_OWNER},
     {"guest.unit", &value_service, AT(guest.unit), "", ORIGIN_FILE},
 };
 const size_t key_count = LENGTH(keys);

@@ -48,10 +48,15 @@ struct settings {
         bool fit;
     } hours;
     struct {
+        unsigned cores;
+        struct amount memory;
+    } keep;
+    struct {
         enum stay_awake stay_awake;
     } power;
     struct {
-        usec_t evict_after; /* a span, USEC_NEVER or EVICT_AFTER_AUTO */
+        usec_t evict_after;   /* a span, USEC_NEVER or EVICT_AFTER_AUTO */
+        enum action gpu_jobs; /* ACTION_PAUSE or ACTION_EVICT */
     } pause;
     struct {
         char *unit; /* a systemd service, with its suffix; NULL: none */

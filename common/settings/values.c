@@ -7,6 +7,7 @@
 #include "common/time/text.h"
 
 #define MAX_CORES 4096
+#define MAX_MEBIBYTES (64 << 20)
 
 static bool is_any(const char *text, const char *choices)
 {
@@ -45,6 +46,16 @@ static int parse_action(const char *text, void *field, char **error)
     int r = parse_choice(names, LENGTH(names), text, error);
     if (r >= 0)
         *(enum action *)field = r;
+    return r < 0 ? r : 0;
+}
+
+static int parse_pause_or_evict(const char *text, void *field, char **error)
+{
+    const char *names[] = {action_name(ACTION_PAUSE), action_name(ACTION_EVICT)};
+    int r = parse_choice(names, LENGTH(names), text, error);
+
+    if (r >= 0)
+        *(enum action *)field = ACTION_PAUSE + r;
     return r < 0 ? r : 0;
 }
 
@@ -154,6 +165,61 @@ static char *format_cores(const void *field)
     if (amount->percent)
         return text_format("%g%%", amount->value);
     return text_format("%g %s", amount->value, amount->value == 1 ? "core" : "cores");
+}
+
+static int parse_whole_cores(const char *text, void *field, char **error)
+{
+    const char *p = *unless_none(text) ? text : "0";
+    double cores = 0;
+    bool counted = scan_number(&p, &cores);
+
+    scan_any(&p, "core cores");
+    if (!counted || !scan_end(&p) || cores > MAX_CORES || cores != (unsigned)cores)
+        return refuse(error, "\"%.80s\" is not a whole number of cores from 0 to %d", text,
+                      MAX_CORES);
+    *(unsigned *)field = (unsigned)cores;
+    return 0;
+}
+
+static char *format_whole_cores(const void *field)
+{
+    return text_format("%u", *(const unsigned *)field);
+}
+
+/* Powers of 1024 however they are spelt, as in Slurm. */
+static int parse_memory(const char *text, void *field, char **error)
+{
+    static const char *const units[] = {"m mb mib", "g gb gib", "t tb tib"};
+    struct amount *amount = field;
+    const char *p = *unless_none(text) ? text : "0";
+    bool counted = scan_number(&p, &amount->value);
+    double unit = 0;
+
+    amount->percent = scan_any(&p, "% percent");
+    for (size_t i = 0; i < LENGTH(units) && !amount->percent && unit == 0; i++)
+        if (scan_any(&p, units[i]))
+            unit = (double)(1ULL << (10 * i));
+    if (!counted || !scan_end(&p) || (!amount->percent && unit == 0 && amount->value != 0))
+        return refuse(error, "\"%.80s\" is not an amount; write it as 25%% or 4G", text);
+    if (amount->percent ? amount->value > 100 : amount->value * unit > MAX_MEBIBYTES)
+        return refuse(error, "\"%.80s\" is out of range; give up to 100%%, or up to 64T", text);
+    if (amount->percent)
+        amount->value = (double)(unsigned)(amount->value * 100 + 0.5) / 100;
+    else
+        amount->value = (double)((uint64_t)(amount->value * unit) << 20);
+    return 0;
+}
+
+static char *format_memory(const void *field)
+{
+    const struct amount *amount = field;
+    unsigned mebibytes = (unsigned)((uint64_t)amount->value >> 20);
+
+    if (amount->percent)
+        return text_format("%g%%", amount->value);
+    if (mebibytes % 1024 != 0)
+        return text_format("%uM", mebibytes);
+    return text_format("%u%s", mebibytes / 1024, mebibytes ? "G" : "");
 }
 
 static int check_name(const char *name, const char *forbidden, char **error)
@@ -284,6 +350,9 @@ const struct value_type value_span = {parse_span, format_span};
 const struct value_type value_optional_span = {parse_optional_span, format_span};
 const struct value_type value_evict_after = {parse_evict_after, format_evict_after};
 const struct value_type value_cores = {parse_cores, format_cores};
+const struct value_type value_whole_cores = {parse_whole_cores, format_whole_cores};
+const struct value_type value_memory = {parse_memory, format_memory};
+const struct value_type value_pause_or_evict = {parse_pause_or_evict, format_action};
 const struct value_type value_name = {parse_name, format_name, freep};
 const struct value_type value_service = {parse_service, format_name, freep};
 const struct value_type value_users = {parse_users, format_names, release_names};

@@ -25,6 +25,9 @@ extern const struct value_type value_action, /* enum action */
     value_optional_span,                     /* usec_t; USEC_NEVER if empty */
     value_evict_after,                       /* usec_t, USEC_NEVER or EVICT_AFTER_AUTO */
     value_cores,                             /* struct amount */
+    value_whole_cores,                       /* unsigned */
+    value_memory,                            /* struct amount, in bytes */
+    value_pause_or_evict,                    /* enum action */
     value_name,                              /* char *; NULL if empty */
     value_service,                           /* char *, ending in .service; NULL if empty */
     value_users,                             /* char **; NULL if empty */

@@ -76,7 +76,7 @@ bool ledger_prune(struct ledger *ledger)
 static json_t *call_for(struct job *job)
 {
     const struct job_target *target = &job->target;
-    /* "cause" and "doubt" are not for the child: they come back to us with the answer. */
+    /* "doubt" is not for the child: it comes back to us with the answer. */
     json_t *call =
         json_pack("{sI ss sb si sb so si sb}", "id", (json_int_t)job->id, "op", op_name(target->op),
                   "note", target->note, "minutes", target->minutes, "holds", job->holds, "view",

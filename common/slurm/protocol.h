@@ -16,9 +16,9 @@
  *
  *   All but "node" are optional, and done in this order. "drain" and "open" change nothing where
  * the node's reason is someone else's. "reason" replaces the agent's own. CALL is {"id", "op",
- * "note", "minutes", "holds", "view"}: the op is done only if the state is still that of "view".
- * OUTCOME is {"id", "result", "view"}, and "error" if it was refused. "bookings" is the whole list
- * of {"from", "until", "user"} that the node should have.
+ * "note", "minutes", "holds", "cause", "view"}: the op is done only if the state is still that of
+ * "view". OUTCOME is {"id", "result", "view"}, and "error" if it was refused. "bookings" is the
+ * whole list of {"from", "until", "user", "cores"} that the node should have.
  *
  *   {"nodes": HOSTLIST}
  *     -> {"nodes": {NAME: {"comment", "extra", "reason", "busy"}...}}

@@ -60,8 +60,9 @@ static json_t *bookings_to_json(const struct bookings *bookings)
     json_t *list = json_array();
 
     for (const struct booking *b = bookings->list; b < bookings->list + bookings->count; b++)
-        json_array_append_new(list, json_pack("{sI sI sI}", "from", (json_int_t)b->from, "until",
-                                              (json_int_t)b->until, "user", (json_int_t)b->user));
+        json_array_append_new(list, json_pack("{sI sI sI si}", "from", (json_int_t)b->from, "until",
+                                              (json_int_t)b->until, "user", (json_int_t)b->user,
+                                              "cores", b->cores));
     return list;
 }
 

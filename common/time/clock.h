@@ -24,7 +24,7 @@ struct now {
 
 static inline usec_t clock_usec(clockid_t clock)
 {
-    struct timespec t;
+    struct timespec t = {0};
 
     clock_gettime(clock, &t);
     return (usec_t)t.tv_sec * SEC + (usec_t)t.tv_nsec / 1000;

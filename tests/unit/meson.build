@@ -6,6 +6,7 @@ unit_tests = {
   'decide-year': common,
   'plan': common,
   'settings': common,
+  'share': agent,
   'time-text': common,
 }
 if get_option('desktop')

@@ -68,7 +68,8 @@ static void test_every_key_reaches_its_field(void **state)
                       "[programs]\nnames = zoom \"Web Content\"\naction = evict\n"
                       "[battery]\naction = share\n"
                       "[hours]\nwork = Tue 8-9\nholidays = 2027-04-02\naction = drain\nfit = yes\n"
-                      "[power]\nstay_awake = jobs\n[pause]\nevict_after = auto\n");
+                      "[power]\nstay_awake = jobs\n[pause]\nevict_after = auto\n"
+                      "gpu_jobs = evict\n[keep]\ncores = 2\nmemory = 1G\n");
     assert_string_equal(settings->node.name, "Desk7");
     assert_string_equal(settings->node.owners[1], "@physics");
     assert_null(settings->node.owners[2]);
@@ -87,6 +88,9 @@ static void test_every_key_reaches_its_field(void **state)
     assert_true(settings->hours.fit);
     assert_int_equal(settings->power.stay_awake, STAY_AWAKE_JOBS);
     assert_int_equal(settings->pause.evict_after, EVICT_AFTER_AUTO);
+    assert_int_equal(settings->pause.gpu_jobs, ACTION_EVICT);
+    assert_int_equal(settings->keep.cores, 2);
+    assert_true(!settings->keep.memory.percent && settings->keep.memory.value == 1 << 30);
 }
 
 static void test_files_as_people_write_them(void **state)

@@ -6,8 +6,12 @@
 
 static char *name_of(json_t *booking, const char *prefix)
 {
-    return text_format("%s%llx_%llx_%llx", prefix, json_number_at(booking, "from"),
-                       json_number_at(booking, "until"), json_number_at(booking, "user"));
+    char *name = text_format("%s%llx_%llx_%llx", prefix, json_number_at(booking, "from"),
+                             json_number_at(booking, "until"), json_number_at(booking, "user"));
+
+    if (json_number_at(booking, "cores"))
+        text_append(&name, "_%lldcores", json_number_at(booking, "cores"));
+    return name;
 }
 
 static bool is_wanted(const char *name, json_t *bookings, const char *prefix)
@@ -32,12 +36,40 @@ static bool exists(const char *name, const reserve_info_msg_t *present)
     return false;
 }
 
+/* To keep as many cores as the node has, or more, is to keep the node. Then *cores becomes 0. */
+static int fit_cores(uint32_t *cores, const char *node)
+{
+    node_info_msg_t *nodes = NULL;
+    int error = slurm_outcome(slurm_load_node_single(&nodes, (char *)node, SHOW_ALL));
+
+    if (error)
+        return error;
+    for (uint32_t i = 0; i < nodes->record_count; i++) {
+        const node_info_t *info = &nodes->node_array[i];
+
+        if (*cores + info->core_spec_cnt >= (uint32_t)info->sockets * info->cores)
+            *cores = 0;
+    }
+    slurm_free_node_info_msg(nodes);
+    return 0;
+}
+
 static int create(char *name, json_t *booking, const char *node)
 {
     AUTO_FREE char *user = text_format("%lld", json_number_at(booking, "user"));
+    /* Before 23.11 it is a list, with a count for each node. */
+    uint32_t cores[2] = {(uint32_t)json_number_at(booking, "cores")};
+    int error = cores[0] ? fit_cores(cores, node) : 0;
     resv_desc_msg_t request;
 
+    if (error)
+        return error;
     slurm_init_resv_desc_msg(&request);
+#if SINCE_SLURM(23, 11)
+    request.core_cnt = cores[0] ? cores[0] : NO_VAL;
+#else
+    request.core_cnt = cores[0] ? cores : NULL;
+#endif
     request.name = name;
     request.node_list = (char *)node;
     request.users = user;

@@ -48,6 +48,8 @@ uint32_t record_id(const slurm_job_info_t *record);
 void view_of(struct job_view *view, const slurm_job_info_t *record, const char *node);
 /* The job's comment with this node's note, or without it. */
 char *comment_with_note(const slurm_job_info_t *record, const char *node, bool note);
+/* The job's comment, telling that it was requeued for want of memory. That stays with the job. */
+char *comment_with_shortage(const slurm_job_info_t *record, const char *node);
 
 #define DESKTOP_FEATURE "desktop"
 /* The node's features with that one among them. */

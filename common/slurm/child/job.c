@@ -72,6 +72,15 @@ static int requeue(const struct loaded *job)
     return error;
 }
 
+static void tell_of_shortage(const slurm_job_info_t *record, const char *node)
+{
+    AUTO_FREE char *comment = comment_with_shortage(record, node);
+    job_desc_msg_t update = update_of(record);
+
+    update.admin_comment = comment;
+    slurm_update_job(&update);
+}
+
 /* Asks the scheduler when a job like this one would start on the other nodes. */
 static int find_room(const slurm_job_info_t *record, const char *node)
 {
@@ -149,7 +158,10 @@ static int act(const struct loaded *job, enum job_op op, json_t *call, const cha
         error = find_room(job->record, node);
         return error ? error : requeue(job);
     case OP_REQUEUE:
-        return requeue(job);
+        error = requeue(job);
+        if (!error && json_number_at(call, "cause") == CAUSE_MEMORY)
+            tell_of_shortage(job->record, node);
+        return error;
     case OP_RELEASE:
         return release(job->record, job->view.held && json_flag(call, "holds"));
     case OP_EXTEND:

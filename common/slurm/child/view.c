@@ -5,6 +5,7 @@
 #include "common/slurm/child/child.h"
 
 #define NOTE_START "[slurm-yield %s: "
+#define SHORTAGE_START "[slurm-yield: requeued because "
 
 uint32_t record_id(const slurm_job_info_t *record)
 {
@@ -88,9 +89,8 @@ void view_of(struct job_view *view, const slurm_job_info_t *record, const char *
         (void)snprintf(view->user, sizeof view->user, "%u", record->user_id);
 }
 
-char *comment_with_note(const slurm_job_info_t *record, const char *node, bool note)
+static char *comment_without(const slurm_job_info_t *record, const char *mark)
 {
-    AUTO_FREE char *mark = text_format(NOTE_START, node);
     char *comment = text_copy(record->admin_comment ? record->admin_comment : "");
     char *start = strstr(comment, mark);
 
@@ -104,6 +104,22 @@ char *comment_with_note(const slurm_job_info_t *record, const char *node, bool n
             end++;
         memmove(start, end, strlen(end) + 1);
     }
+    return comment;
+}
+
+char *comment_with_shortage(const slurm_job_info_t *record, const char *node)
+{
+    AUTO_FREE char *others = comment_without(record, SHORTAGE_START);
+
+    return text_format("%s%s" SHORTAGE_START "%s ran out of memory]", others, others[0] ? " " : "",
+                       node);
+}
+
+char *comment_with_note(const slurm_job_info_t *record, const char *node, bool note)
+{
+    AUTO_FREE char *mark = text_format(NOTE_START, node);
+    char *comment = comment_without(record, mark);
+
     if (!note)
         return comment;
 
