@@ -133,6 +133,17 @@ static void print_problems(const json_t *status)
         say(NULL, "\"syield doctor\" says how to mend it.");
 }
 
+static void print_held_gpus(const json_t *jobs)
+{
+    const json_t *job = NULL;
+    size_t i = 0;
+
+    json_array_foreach (jobs, i, job)
+        if (json_number_at(job, "gpus") && streq(json_text(job, "state"), "paused"))
+            say(NULL, "Job %lld keeps its GPU memory while paused; \"syield eject %lld\" frees it.",
+                json_number_at(job, "id"), json_number_at(job, "id"));
+}
+
 int print_outcome(void)
 {
     json_auto_t *status = status_fetch();
@@ -165,6 +176,7 @@ int command_status(const struct options *options)
         json_number_at(status, "idle_seconds") ? idle : "", json_array_size(jobs),
         plural(json_array_size(jobs)));
     print_problems(status);
+    print_held_gpus(jobs);
     print_jobs(jobs);
     print_reservations(json_object_get(status, "reservations"), true);
     return EXIT_SUCCESS;

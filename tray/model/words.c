@@ -189,7 +189,7 @@ const char *words_job_state(const struct job *job)
     if (streq(job->state, "running"))
         return job->own ? _("yours, running") : _("running");
     if (streq(job->state, "paused"))
-        return _("paused");
+        return job->gpus ? _("paused, holding a GPU") : _("paused");
     if (streq(job->state, "suspended"))
         return _("suspended");
     return streq(job->state, "ending") ? _("ending") : job->state;

@@ -85,6 +85,8 @@ static void on_job_evicted(struct announcer *announcer, guint id, const char *na
 {
     if (!requeued)
         notices_job_stuck(&announcer->notices, id, name, clock_now().wall);
+    else if (streq(cause, "memory"))
+        notices_memory_freed(&announcer->notices, id, name);
 }
 
 void announcer_start(struct tray *tray)

@@ -248,6 +248,16 @@ void notices_job_stuck(struct notices *notices, guint32 id, const char *name, ti
                                   "slurm-yield-paused"});
 }
 
+void notices_memory_freed(struct notices *notices, guint32 id, const char *name)
+{
+    g_autofree char *shown = words_job_name(id, name);
+    g_autofree char *body =
+        g_strdup_printf(_("“%s” was stopped to make room, and will start again later."), shown);
+
+    tell(notices,
+         (struct notice){TOPIC_REQUEST, _("Memory was running out"), body, "slurm-yield-paused"});
+}
+
 bool notices_away_due(const struct notices *notices, time_t now)
 {
     const gint64 *prefs = notices->prefs->values;

@@ -51,6 +51,7 @@ time_t notices_review(struct notices *notices, const struct status *status, time
 void notices_choice_ended(struct notices *notices, const char *choice, const struct status *status,
                           time_t now);
 void notices_job_stuck(struct notices *notices, guint32 id, const char *name, time_t now);
+void notices_memory_freed(struct notices *notices, guint32 id, const char *name);
 
 /* After each change. If the owner has just come back from an absence that they should hear of,
  * returns when they left; else 0. */

@@ -97,7 +97,8 @@ static bool loses_work(const char *key, const char *value)
 {
     if (streq(key, "pause.evict_after"))
         return !streq(value, "never");
-    return g_str_has_suffix(key, ".action") && streq(value, "evict");
+    return (g_str_has_suffix(key, ".action") || streq(key, "pause.gpu_jobs")) &&
+           streq(value, "evict");
 }
 
 static void on_edited(struct row *row)

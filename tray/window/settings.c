@@ -16,6 +16,12 @@ static const struct option overdue_options[] = {
     {"1d", N_("After a day")},   {NULL},
 };
 
+static const struct option gpu_options[] = {
+    {"pause", N_("Pause jobs")},
+    {"evict", N_("Move jobs elsewhere")},
+    {NULL},
+};
+
 /* One with no key is a heading. One that the agent does not have is left out. */
 static const struct setting_look looks[] = {
     {NULL, N_("When you need the computer")},
@@ -29,6 +35,7 @@ static const struct setting_look looks[] = {
     {"keep.cores", N_("Cores that are never lent")},
     {"keep.memory", N_("Memory that stays mine")},
     {"pause.evict_after", N_("Move paused jobs elsewhere"), NULL, overdue_options},
+    {"pause.gpu_jobs", N_("When jobs hold a GPU"), NULL, gpu_options},
     {NULL, N_("When you are away")},
     {"input.idle_after", N_("Resume paused jobs after")},
     {"input.admit_after", N_("Start new jobs after"), N_("Six times as long")},
