@@ -122,3 +122,17 @@ build() {
 build_release() {
     build release /usr -Dtests=disabled
 }
+
+# Its image, and our tree to put in it.
+prepare_guest() {
+    export SLURM_YIELD_IMAGE SLURM_YIELD_ROOT=$PWD/build/release/root
+    SLURM_YIELD_IMAGE=$SLURM_YIELD_CACHE/guest-$(
+        cat tests/guest/build-image /etc/os-release | sha256sum | cut -c1-12)
+    if [[ ! -d $SLURM_YIELD_IMAGE ]]; then
+        say "Building the guest's image in $SLURM_YIELD_IMAGE"
+        mkdir -p "$SLURM_YIELD_CACHE"
+        need_root "build it"
+        quietly "${as_root[@]}" tests/guest/build-image "$SLURM_YIELD_IMAGE"
+    fi
+    SLURM_PREFIX='' build_release
+}

@@ -38,7 +38,8 @@ def pack(file: Path, installed: Path) -> None:
 class Machine:
     """What the guest writes to its disk outlasts a reboot, but not this object."""
 
-    def __init__(self, image: Path, installed: Path, folder: Path) -> None:
+    def __init__(self, image: Path, installed: Path, folder: Path,
+                 kernel_options: str = "") -> None:
         pack(folder / "files.tar", installed)
         self.console = folder / "console.log"
         self._serial = 0
@@ -48,7 +49,8 @@ class Machine:
             self._qemu = subprocess.Popen([
                 "qemu-system-x86_64", "-accel", "tcg,thread=multi", "-smp", "2", "-m", "1024",
                 "-nic", "none", "-display", "none", "-no-shutdown",
-                "-kernel", image / "kernel", "-initrd", image / "initrd", "-append", KERNEL_OPTIONS,
+                "-kernel", image / "kernel", "-initrd", image / "initrd",
+                "-append", f"{KERNEL_OPTIONS} {kernel_options}",
                 "-drive", f"file={image}/disk,format=raw,if=virtio,snapshot=on",
                 "-drive", f"file={folder}/files.tar,format=raw,if=virtio,readonly=on",
                 "-chardev", f"socket,id=port,fd={their_port.fileno()}",
