@@ -7,6 +7,7 @@ unit_tests = {
   'plan': common,
   'record': pool,
   'settings': common,
+  'share': agent,
   'time-text': common,
 }
 if get_option('desktop')
