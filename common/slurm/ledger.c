@@ -86,7 +86,8 @@ static json_t *call_for(struct job *job)
     if (job->view.state == SEEN_NOTHING)
         json_object_del(call, "note");
     job->suspending |= target->op == OP_SUSPEND;
-    job->requeued |= target->op == OP_REQUEUE || target->op == OP_MOVE;
+    /* After a release too: Slurm sets its delay only once the last run has ended. */
+    job->requeued |= target->op == OP_REQUEUE || target->op == OP_MOVE || target->op == OP_RELEASE;
     job->noted |= target->note;
     /* Anything that makes the view doubtful from here on is newer than the answer. */
     if (job->look_at == 0)
