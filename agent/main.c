@@ -35,10 +35,18 @@ static int check_config(const char *path)
     return r < 0 ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
+static void step_down(int signal)
+{
+    sched_setscheduler(0, SCHED_OTHER | SCHED_RESET_ON_FORK, &(struct sched_param){0});
+}
+
 static void prepare_process(void)
 {
     struct rlimit files;
 
+    /* An agent that never rests would take a core from the owner, so it loses its priority. */
+    sigaction(SIGXCPU, &(struct sigaction){.sa_handler = step_down, .sa_flags = SA_RESTART}, NULL);
+    setrlimit(RLIMIT_RTTIME, &(struct rlimit){SEC, RLIM_INFINITY});
     /* The hand-back must not queue behind the jobs that it is to stop. */
     sched_setscheduler(0, SCHED_RR | SCHED_RESET_ON_FORK, &(struct sched_param){1});
     /* Each step takes two descriptors. */
