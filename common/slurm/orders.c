@@ -56,13 +56,14 @@ static size_t trim_end(const char *text, size_t end)
     return end;
 }
 
-static char *without_orders(const char *extra)
+/* Cuts out the first orders, with the comma or the braces that came with them. */
+static bool cut_orders(char *extra)
 {
     struct place place;
     json_auto_t *orders = locate(extra, &place);
 
     if (!orders)
-        return text_copy(extra);
+        return false;
 
     size_t before = trim_end(extra, place.start);
     size_t after = place.end + strspn(extra + place.end, BLANKS);
@@ -75,16 +76,20 @@ static char *without_orders(const char *extra)
         place.start = before - (before > 1 && extra[before - 2] == ' ' ? 2 : 1);
         place.end = after + 1;
     }
-    return text_format("%.*s%s", (int)place.start, extra, extra + place.end);
+    memmove(extra + place.start, extra + place.end, strlen(extra + place.end) + 1);
+    return true;
 }
 
 char *orders_write(const char *extra, const json_t *orders)
 {
-    AUTO_FREE char *site = without_orders(extra ? extra : "");
-    json_auto_t *left = orders_read(site);
+    AUTO_FREE char *site = text_copy(extra ? extra : "");
 
+    while (cut_orders(site))
+        continue;
+
+    json_auto_t *left = orders_read(site);
     /* Beside damaged orders, which an agent ignores, "none" must be spelt out. */
-    if (json_object_size(orders) == 0 && json_is_object(left) && json_object_size(left) == 0)
+    if (json_object_size(orders) == 0 && !json_is_null(left))
         return text_copy(site);
 
     json_auto_t *whole = must(json_deep_copy(orders));

@@ -26,8 +26,6 @@ CONF = f"""\
 SchedulerParameters=sched_interval=60
 MaxJobCount={2 * QUEUED}
 SlurmdTimeout=0
-NodeName=sim[1-{NODES}] CPUs=1 State=FUTURE
-PartitionName=sim Nodes=sim[1-{NODES}]
 """
 
 
@@ -71,14 +69,12 @@ def time_squeue(cluster: Cluster, enough: Callable[[int], bool]) -> list[float]:
 @contextlib.contextmanager
 def crowd_on(cluster: Cluster) -> Iterator["subprocess.Popen[str]"]:
     port = re.findall(r"NodeName=desk1 .*Port=(\d+)", cluster.conf_file.read_text())[0]
-    with cluster.conf_file.open("r+") as file:
-        text = file.read().replace("CPUs=1 State=FUTURE", "CPUs=1 State=IDLE "
-                                   f"NodeAddr=127.0.0.1 Port={port}")
-        file.seek(0)
-        file.write(text)
-    cluster.slurmctld.restart()
+    with cluster.conf_file.open("a") as file:
+        file.write(f"NodeName=sim[1-{NODES}] CPUs=1 NodeAddr=127.0.0.1 Port={port} State=IDLE\n"
+                   f"PartitionName=sim Nodes=sim[1-{NODES}]\n")
     cluster.slurmd["desk1"].restart()
-    cluster.scontrol("update", f"NodeName=sim[1-{NODES}]", "State=RESUME")
+    cluster.slurmctld.restart()
+    wait_for(lambda: cluster.run("sinfo", "-hp", "sim", "-o%t").stdout == "idle\n")
     # The program looks for the link beside itself, as the agent does.
     program = cluster.folder / "bin/bench-crowd"
     program.parent.mkdir()
@@ -100,7 +96,7 @@ def time_rush(cluster: Cluster, crowd: "subprocess.Popen[str]", part: float, tri
     made = calls(cluster) - before
     assert cluster.run("squeue", "-h", "-t", "suspended").stdout.count("\n") == owners
     assert made.pop("JOB_INFO") == len(during), "an agent has loaded the queue"
-    del made["PARTITION_INFO"]
+    made -= collections.Counter(FED_INFO=len(during), PARTITION_INFO=len(during))  # squeue's
     ratio = statistics.median(during) / statistics.median(usual)
     print(f"While {owners} owners arrive in {RUSH_SECONDS * part:.0f} s, `squeue` takes "
           f"{statistics.median(during):.0f} ms (worst {max(during):.0f}), {ratio:.2f} times its "
@@ -128,12 +124,12 @@ def count_return(cluster: Cluster, desktop: Desktop) -> int:
 def report(part: float) -> None:
     """`part` shortens the times, and thins the owners out to the same rate."""
     trials = max(2, round(40 * part))
-    with Cluster(tracking="linuxproc") as quiet, Cluster(tracking="linuxproc", conf=CONF) as large:
+    with Cluster(tracking="linuxproc") as quiet:
         desktop = quiet.desktop()
         desktop.start_agent()
         wait_for(lambda: "state=lending" in quiet.scontrol("show", "node"))
         start, before = time.monotonic(), calls(quiet)
-        with crowd_on(large) as crowd:
+        with Cluster(tracking="linuxproc", conf=CONF) as large, crowd_on(large) as crowd:
             print(f"{NODES} desktops and {QUEUED} queued jobs, at load {os.getloadavg()[0]:.1f}:")
             time_status(large, trials)
             time_rush(large, crowd, part, trials)

@@ -68,7 +68,7 @@ def test_a_crash_an_upgrade_and_a_dead_controller_change_nothing_and_a_stop_undo
 
 
 @pytest.mark.cluster(nodes=2)
-def test_a_node_with_an_agent_is_left_alone_and_a_new_agent_takes_over(cluster, desktop):
+def test_a_node_with_an_agent_is_left_alone_for_as_long_as_it_has_one(cluster, desktop):
     kept, paused = (cluster.running_job("-w", node) for node in cluster.nodes)
     head = Head(cluster, WORK)
     head.wait(state="lending")
@@ -85,6 +85,13 @@ def test_a_node_with_an_agent_is_left_alone_and_a_new_agent_takes_over(cluster, 
     second.syield("lend")
     wait_for(lambda: not cluster.drained("desk2"))
     head.wait("desk2", state="lending", agentless=False)
+
+    # An agent that stops gets a minute to come back.
+    wait_for(lambda: "desk2 has an agent now" in head.service.log())
+    second.agent.stop()
+    stays(lambda: not cluster.drained("desk2"), 12)
+    paused.wait_state("SUSPENDED", timeout=120)
+    assert kept.state() == "RUNNING"
 
 
 @pytest.mark.cluster(nodes=2)

@@ -3,6 +3,7 @@ fuzzers = {
   'file': [],
   'history': files('../../agent/state/history-week.c'),
   'moment': [],
+  'record': files('../../common/slurm/orders.c', '../../common/slurm/report.c'),
   'value': [],
 }
 

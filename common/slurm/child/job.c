@@ -23,7 +23,8 @@ static void unload(struct loaded *job)
 static int load(struct loaded *job, uint32_t id, const char *node)
 {
     unload(job);
-    int error = slurm_outcome(slurm_load_job(&job->message, id, SHOW_ALL | SHOW_DETAIL));
+    int error =
+        slurm_outcome(slurm_load_job(&job->message, id, SHOW_ALL | SHOW_DETAIL | SHOW_LOCAL));
     if (error)
         return error == ESLURM_INVALID_JOB_ID ? 0 : error;
 
