@@ -92,7 +92,8 @@ static void grip_jobs(struct agent *agent, struct now now)
         job->own = job->view.state != SEEN_NOTHING && !job->view.spans &&
                    owners_include(&agent->owners, job->view.uid);
     make_plan(agent, now);
-    steps_grip(agent->steps, now.mono);
+    if (!agent->dry_run)
+        steps_grip(agent->steps, now.mono);
     guest_allow(agent->guest, has_room_for_guest(agent), now.mono);
     for (struct job *job = agent->ledger.jobs; job < end; job++)
         if ((job->target.grip == GRIP_FREEZE) != (job->paused_since != 0)) {

@@ -15,6 +15,7 @@ struct walk {
     int signal; /* 0 only looks */
     bool by_group;
     unsigned seen;
+    pid_t signalled; /* last, as kill() takes it */
     pid_t *queue;
     size_t count;
 };
@@ -27,11 +28,40 @@ static void enqueue(pid_t pid, void *userdata)
         APPEND(walk->queue, walk->count) = pid;
 }
 
+/* A signal to a group cannot be outrun by a fork. slurmstepd's own group must go on. */
+static pid_t addressee(const struct walk *walk, pid_t pid)
+{
+    pid_t group = walk->by_group ? getpgid(pid) : 0;
+
+    return group > 1 && group != getpgid(walk->tasks->daemon) ? -group : pid;
+}
+
+static void signal_process(struct walk *walk, pid_t pid)
+{
+    pid_t to = addressee(walk, pid);
+
+    if (to != walk->signalled)
+        kill(to, walk->signal);
+    walk->signalled = to;
+}
+
+/* A shell with job control takes a command that stops for finished, and goes on to the next. So it
+ * must stand still first, and the command is left to the next pass, a millisecond later. */
+static bool is_watched(const struct process *process)
+{
+    struct process shell;
+
+    if (!process_read(&shell, process->parent) || shell.group == process->group ||
+        shell.session != process->session || (shell.state != 'R' && shell.state != 'S'))
+        return false;
+
+    size_t length = strlen(shell.name);
+    return length >= 2 && streq(shell.name + length - 2, "sh") && kill(process->parent, 0) == 0;
+}
+
 /* Parents come first, so that each has stopped forking before its children are listed. */
 static unsigned run(struct walk *walk)
 {
-    pid_t signalled = 0;
-
     for (size_t i = 0; i < walk->count; i++) {
         pid_t pid = walk->queue[i];
         struct process process;
@@ -43,14 +73,15 @@ static unsigned run(struct walk *walk)
         else if (process.state == 'R' || process.state == 'S')
             walk->seen |= TASKS_RUN;
 
-        /* A signal to a group cannot be outrun by a fork. slurmstepd's own group must go on. */
-        bool whole =
-            walk->by_group && process.group > 1 && process.group != getpgid(walk->tasks->daemon);
-        if (walk->signal && (!whole || process.group != signalled))
-            kill(whole ? -process.group : pid, walk->signal);
-        signalled = whole ? process.group : signalled;
+        if (walk->signal == SIGSTOP && is_watched(&process))
+            continue;
+        if (walk->signal == SIGSTOP)
+            signal_process(walk, pid);
         process_each_child(pid, enqueue, walk);
     }
+    /* Children go on first, so that no shell finds its command stopped. */
+    for (size_t i = walk->count; walk->signal == SIGCONT && i-- > 0;)
+        signal_process(walk, walk->queue[i]);
     free(walk->queue);
     return walk->seen;
 }

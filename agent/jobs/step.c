@@ -29,7 +29,8 @@ static void thaw(struct step *step, const struct job *job)
 static void settle_doubt(struct step *step, const struct job *job, usec_t now)
 {
     step->unsure = false;
-    if (job_stopped_by_others(job))
+    step->left = job_stopped_by_others(job);
+    if (step->left)
         freeze(step, now);
     else if (step->seen & TASKS_STOPPED)
         thaw(step, job);
@@ -42,7 +43,9 @@ void step_grip(struct step *step, struct job *job, usec_t now)
     if (!step->freezer || step->doomed)
         return;
     step->grip = job->target.grip;
-    if (step->grip == GRIP_NONE && step->unsure && job_view_is_fresh(job))
+    /* `scancel -s CONT` passes the batch step by, so what we left stopped is ours to thaw. */
+    bool in_doubt = step->unsure || (step->left && !job_stopped_by_others(job));
+    if (step->grip == GRIP_NONE && in_doubt && job_view_is_fresh(job))
         settle_doubt(step, job, now);
     if (step->grip == before)
         return;
@@ -57,6 +60,7 @@ void step_grip(struct step *step, struct job *job, usec_t now)
     } else if (before == GRIP_FREEZE) {
         /* Slurm's resume will reach the step, but not what has strayed from it. */
         sweep(step, false);
+        step->left = true;
     }
 }
 

@@ -16,6 +16,7 @@ struct step {
     enum grip grip;
     unsigned seen;  /* what the freezer last observed */
     bool unsure;    /* stopped or running, it may be so by a mistake of ours; Slurm will tell */
+    bool left;      /* stopped by us, and left so because someone else has stopped its job */
     bool doomed;    /* let go to die */
     usec_t stirred; /* when something last happened to it that may have more to follow */
 };

@@ -142,6 +142,36 @@ def test_cancelling_a_paused_job_ends_it_and_drains_nothing(cluster, desktop, su
     wait_for(lambda: cluster.node()["State"] == "IDLE")
 
 
+@both_trackings
+def test_a_job_that_its_submitter_stopped_before_a_pause_goes_on_at_their_word(cluster, desktop):
+    job = cluster.running_job(script=f"srun {cluster.workload()}")
+    cluster.run("scancel", "--signal=STOP", job.id, user="submitter")
+    job.wait_stopped()
+    desktop.syield("pause")
+    wait_for(cluster.drained)
+    desktop.syield("auto")
+    wait_for(lambda: not cluster.drained())
+    job.stays_stopped()
+    cluster.run("scancel", "--signal=CONT", job.id, user="submitter")
+    job.finish()
+
+
+@pytest.mark.cluster(tracking="linuxproc")
+def test_a_shell_with_job_control_does_not_notice_a_pause(cluster, desktop):
+    job = cluster.running_job(script=f"bash -c 'set -m; {cluster.workload()}; echo status $?'")
+    for _ in range(8):
+        desktop.syield("pause")
+        job.wait_stopped()
+        desktop.syield("auto")
+        job.wait_progress()
+    desktop.syield("pause")
+    job.wait_state("SUSPENDED")
+    desktop.syield("auto")
+    job.wait_state("RUNNING")
+    job.finish()
+    assert "status 0" in job.output()
+
+
 def test_killing_one_step_of_a_paused_job_ends_that_step(make_cluster):
     cluster = make_cluster(nodes=2)
     desktop = cluster.desktop()
@@ -227,3 +257,14 @@ def test_a_dry_run_decides_but_changes_nothing(cluster):
     stays(lambda: not job.stopped() and job.state() == "RUNNING" and not cluster.drained(), 4)
     assert "No reservations" in cluster.scontrol("show", "reservations")
     assert not list(desktop.state_directory.iterdir())
+
+
+def test_a_dry_run_thaws_nothing(cluster, desktop):
+    job = cluster.running_job()
+    desktop.syield("pause")
+    wait_for(lambda: job.fields().get("AdminComment"))
+    desktop.agent.kill()
+    desktop.spawn("dry-run", "slurm-yield-agent", "--config", desktop.config_file, "--dry-run",
+                  clean_exit=True, ready=lambda: desktop.on_bus("org.slurmyield.Agent1"))
+    wait_for(lambda: any(seen["user"] for seen in desktop.status()["jobs"]))
+    job.stays_stopped()
