@@ -56,8 +56,9 @@ static void on_answer(json_t *answer, void *userdata)
     }
     bool ordered = head_listen(&liaison->head, agent, answer);
     agent->calendar_changed |= max_time != sync->max_time;
-    /* The cure for any failure may lie in a changed slurm.conf. */
-    liaison->outdated |= json_object_get(answer, "problem") != NULL;
+    /* The cure for a failure may lie in a changed slurm.conf. A refused reservation is not counted
+     * as one: a new child would try it again at once. */
+    liaison->outdated |= json_object_get(answer, "problem") && sync->failures > 0;
 
     if (text_replace(&liaison->logged, sync->error) && sync->error)
         log_warning("%s", sync->error);

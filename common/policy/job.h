@@ -29,6 +29,7 @@ struct job_view {
     bool spans;                                 /* several nodes, or heterogeneous */
     bool requeueable;
     bool held;    /* by its priority alone, which is how a suspension leaves it */
+    bool barred;  /* it has started, but `scontrol hold` forbids its next run */
     bool delayed; /* may not start yet */
     bool noted;   /* its comment tells the submitter of the pause */
 };

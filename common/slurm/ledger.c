@@ -7,6 +7,7 @@
 
 #define RETRY_REFUSED (10 * SEC)
 #define RETRY_MOVE MINUTE
+#define LOOK_STOPPED (20 * SEC)
 
 static size_t position(const struct ledger *ledger, uint32_t id)
 {
@@ -141,6 +142,7 @@ static void take_view(struct job *job, const struct job_view *view, usec_t now)
     bool waits = view->state == SEEN_PENDING || view->state == SEEN_REQUEUEING;
     bool rerun = job->view.state != SEEN_NOTHING && view->restarts != job->view.restarts;
     bool was_over = job_is_over(job);
+    bool was_barred = job->view.barred;
     /* Should the journal be lost, our note on a suspended job still says whose doing that was. */
     bool unrecorded = job->view.state == SEEN_NOTHING && view->noted && !view->spans;
 
@@ -153,7 +155,7 @@ static void take_view(struct job *job, const struct job_view *view, usec_t now)
     if (view->state == SEEN_SUSPENDED && (job->suspending || unrecorded))
         job->suspended_at = view->changed_at;
     if (waits) {
-        job->holds = (job->holds || job->suspending) && view->held;
+        job->holds = (job->holds || job->suspending) && view->held && !was_barred;
         job->eject = CAUSE_NONE;
     } else {
         job->holds = job_suspended_by_us(job);
@@ -172,7 +174,10 @@ static usec_t next_look(const struct job *job, usec_t now)
         return now + MIN(MAX(SEC / 4, (now - job->ending_since) / 4), MINUTE);
     if (now < job->doubt_until)
         return job->doubt_until;
-    /* While a job is here, whatever Slurm does to it shows in its steps. */
+    /* While a job is here, whatever Slurm does to it shows in its steps, but for a SIGCONT to a job
+     * that has only its batch step. */
+    if (job->view.state == SEEN_STOPPED)
+        return now + LOOK_STOPPED;
     return job->here ? USEC_NEVER : now + MINUTE;
 }
 

@@ -65,7 +65,7 @@ json_t *view_to_json(const struct job_view *view)
     AUTO_FREE char *user = text_clean(view->user);
 
     /* clang-format off */
-    return must(json_pack("{ss ss ss sI sI sI sI sI sI sI sI sI sI sb sb sb sb sb}",
+    return must(json_pack("{ss ss ss sI sI sI sI sI sI sI sI sI sI sb sb sb sb sb sb}",
         "state", seen_names[view->state], "name", name, "user", user,
         "restarts", (json_int_t)view->restarts, "changed_at", (json_int_t)view->changed_at,
         "uid", (json_int_t)view->uid, "cores", (json_int_t)view->cores,
@@ -74,7 +74,7 @@ json_t *view_to_json(const struct job_view *view)
         "running_since", (json_int_t)view->running_since,
         "time_limit", (json_int_t)view->time_limit,
         "spans", view->spans, "requeueable", view->requeueable, "held", view->held,
-        "delayed", view->delayed, "noted", view->noted));
+        "barred", view->barred, "delayed", view->delayed, "noted", view->noted));
     /* clang-format on */
 }
 
@@ -109,6 +109,7 @@ int view_from_json(struct job_view *view, json_t *json)
         .spans = json_flag(json, "spans"),
         .requeueable = json_flag(json, "requeueable"),
         .held = json_flag(json, "held"),
+        .barred = json_flag(json, "barred"),
         .delayed = json_flag(json, "delayed"),
         .noted = json_flag(json, "noted"),
     };

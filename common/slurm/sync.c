@@ -81,7 +81,7 @@ static bool bookings_are_due(const struct sync *sync, const struct bookings *boo
     if (sync->read_only)
         return false;
     if (!sync_is_booked(sync, bookings))
-        return is_due(sync->bookings_wait, now, next);
+        return !bookings_equal(&sync->sent, bookings) || is_due(sync->bookings_wait, now, next);
     /* Someone may have removed one, or changed the partition's MaxTime. */
     return bookings->next != TIME_NEVER && is_due(sync->bookings_at, now, next);
 }

@@ -1,5 +1,6 @@
 """The controller, slurm.conf, the bus and the agent itself fail, and the admin steps in."""
 
+import re
 import signal
 
 import pytest
@@ -182,6 +183,59 @@ def test_the_admins_suspension_stays(cluster, desktop, when):
 
 
 @pytest.mark.cluster(conf="RebootProgram=/bin/true")
+@pytest.mark.parametrize("order, reason", [("hold", "JobHeldAdmin"), ("uhold", "JobHeldUser")])
+def test_a_hold_on_a_started_job_outlasts_a_resume_and_an_eviction(cluster, desktop, order, reason):
+    resumed, ejected = cluster.running_job(), cluster.running_job()
+    cluster.scontrol(order, resumed.id)
+    desktop.syield("pause")
+    wait_for(lambda: ejected.fields().get("AdminComment"))
+    cluster.scontrol(order, ejected.id)
+    desktop.syield("eject", "--yes", ejected.id)
+    ejected.wait_state("PENDING")
+    desktop.syield("auto")
+    wait_for(lambda: not cluster.drained())
+    assert resumed.state() == "RUNNING" and resumed.fields()["Reason"] == reason
+    stays(lambda: resumed.fields()["Priority"] == ejected.fields()["Priority"] == "0", 2)
+
+
+def calls(cluster, name):
+    """How many of these the controller has had."""
+    counts = re.findall(rf"REQUEST_{name} .*count:(\d+)", cluster.run("sdiag").stdout)
+    return int(counts[0]) if counts else 0
+
+
+def test_a_refused_reservation_is_not_tried_again_at_once_and_holds_up_no_other(cluster):
+    desktop = cluster.desktop()
+    desktop.start_agent()
+    desktop.syield("reserve", "--from", "tomorrow 0:00", "--for", "1h", "--mine")
+    desktop.agent.stop()
+    # The owner becomes someone whom the controller does not know.
+    for journal in desktop.folder.glob("*/journal.json"):
+        journal.write_text(re.sub(r'"by":\d+', '"by":54321', journal.read_text()))
+    desktop.agent.start()
+    wait_for(lambda: "Cannot reserve" in desktop.agent.log())
+    tries = calls(cluster, "CREATE_RESERVATION")
+    stays(lambda: calls(cluster, "CREATE_RESERVATION") == tries, 3)
+    desktop.syield("reserve", "--from", "tomorrow 0:00", "--for", "2h")
+    wait_for(lambda: "Duration=02:00:00" in cluster.scontrol("show", "reservations"))
+
+
+def test_a_node_that_registers_with_too_little_memory_is_left_to_slurm(cluster):
+    desktop = cluster.desktop()
+    desktop.start_agent()
+    desktop.syield("pause")
+    wait_for(cluster.drained)
+    cluster.slurmd["desk1"].stop()
+    cluster.conf_file.write_text(cluster.conf_file.read_text().replace(
+        "SlurmdParameters=config_overrides", "").replace("RealMemory=4000", "RealMemory=99000000"))
+    cluster.slurmctld.restart()
+    cluster.slurmd["desk1"].start()
+    wait_for(lambda: "INVALID_REG" in cluster.node()["State"])
+    tries = calls(cluster, "UPDATE_NODE")
+    desktop.syield("auto")
+    stays(lambda: calls(cluster, "UPDATE_NODE") == tries, 3)
+
+
 def test_the_admins_order_to_reboot_soon_keeps_the_node_drained(cluster, desktop):
     job = cluster.running_job()
     desktop.syield("drain")

@@ -121,10 +121,10 @@ static int reconcile(const reserve_info_msg_t *present, const char *node, json_t
     /* The new ones first, so that no job slips in between. */
     json_array_foreach (bookings, index, booking) {
         AUTO_FREE char *name = name_of(booking, prefix);
+        int failed = exists(name, present) ? 0 : create(name, booking, node);
 
-        if (!exists(name, present))
-            error = create(name, booking, node);
-        if (error)
+        error = failed ? failed : error;
+        if (is_unanswered(error))
             break;
     }
     for (uint32_t i = 0; i < present->record_count && !is_unanswered(error); i++) {

@@ -54,14 +54,16 @@ static inline bool node_is_busy(const node_info_t *node)
 }
 
 /* An admin's `reboot ASAP` drains without a reason of its own, so the drain is theirs until the
- * reboot is over. Slurm then leaves " : reboot issued" after our reason. */
+ * reboot is over. Slurm then leaves " : reboot issued" after our reason. A node that registers with
+ * too little memory is likewise Slurm's to keep closed. */
 static inline bool node_closed_for(const node_info_t *node, const char *reason)
 {
     const char *rest = node->reason ? starts_with(node->reason, reason) : NULL;
 
     return (node_is_drained(node) || node_is_down(node)) && rest &&
            (!rest[0] || starts_with(rest, " : ")) &&
-           !(node->node_state & (NODE_STATE_REBOOT_REQUESTED | NODE_STATE_REBOOT_ISSUED));
+           !(node->node_state &
+             (NODE_STATE_REBOOT_REQUESTED | NODE_STATE_REBOOT_ISSUED | NODE_STATE_INVALID_REG));
 }
 
 /* By an agent, by the head node's work hours or by a hold. */

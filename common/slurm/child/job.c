@@ -70,6 +70,20 @@ int requeue(const slurm_job_info_t *record, bool lift_hold)
     return error;
 }
 
+/* Slurm's resume also lifts a hold that someone has ordered, so that is put back. */
+static int resume(const struct loaded *job)
+{
+    job_desc_msg_t update = update_of(job->record);
+    int error = slurm_outcome(slurm_resume(record_id(job->record)));
+
+    if (error || !job->view.barred)
+        return error;
+    update.priority = 0;
+    if (job->record->state_reason == WAIT_HELD_USER)
+        update.alloc_sid = ALLOC_SID_USER_HOLD;
+    return slurm_outcome(slurm_update_job(&update));
+}
+
 static void tell_of_shortage(const slurm_job_info_t *record, const char *node)
 {
     AUTO_FREE char *comment = comment_with_shortage(record, node);
@@ -145,19 +159,19 @@ static int extend(const slurm_job_info_t *record, uint32_t minutes)
 
 static int act(const struct loaded *job, enum job_op op, json_t *call, const char *node)
 {
-    bool suspended = job->view.state == SEEN_SUSPENDED;
+    bool lift_hold = job->view.state == SEEN_SUSPENDED && !job->view.barred;
     int error = 0;
 
     switch (op) {
     case OP_SUSPEND:
         return slurm_outcome(slurm_suspend(record_id(job->record)));
     case OP_RESUME:
-        return slurm_outcome(slurm_resume(record_id(job->record)));
+        return resume(job);
     case OP_MOVE:
         error = find_room(job->record, node);
-        return error ? error : requeue(job->record, suspended);
+        return error ? error : requeue(job->record, lift_hold);
     case OP_REQUEUE:
-        error = requeue(job->record, suspended);
+        error = requeue(job->record, lift_hold);
         if (!error && json_number_at(call, "cause") == CAUSE_MEMORY)
             tell_of_shortage(job->record, node);
         return error;
@@ -191,7 +205,7 @@ static bool is_as_expected(const struct loaded *job, json_t *call)
 
     return job->record && view_from_json(&expected, json_object_get(call, "view")) == 0 &&
            job->view.state == expected.state && job->view.restarts == expected.restarts &&
-           job->view.changed_at == expected.changed_at;
+           job->view.changed_at == expected.changed_at && job->view.barred == expected.barred;
 }
 
 static enum result result_of(int error)

@@ -79,6 +79,8 @@ void view_of(struct job_view *view, const slurm_job_info_t *record, const char *
     };
     if (view->state == SEEN_RUNNING || view->state == SEEN_STOPPED)
         view->running_since = record->suspend_time ? record->suspend_time : record->start_time;
+    view->barred = view->state <= SEEN_STOPPED && record->priority == 0 &&
+                   (record->state_reason == WAIT_HELD || record->state_reason == WAIT_HELD_USER);
     view->delayed = view->state == SEEN_PENDING && record->eligible_time > time(NULL) + 30;
     read_size(view, record);
 
