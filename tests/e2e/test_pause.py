@@ -166,6 +166,8 @@ def test_a_shell_with_job_control_does_not_notice_a_pause(cluster, desktop):
         job.wait_progress()
     desktop.syield("pause")
     job.wait_state("SUSPENDED")
+    # Slurm's own SIGSTOP follows 2 s later, and takes no such care.
+    job.stays_stopped(4)
     desktop.syield("auto")
     job.wait_state("RUNNING")
     job.finish()

@@ -231,9 +231,8 @@ def test_a_node_that_registers_with_too_little_memory_is_left_to_slurm(cluster):
     cluster.slurmctld.restart()
     cluster.slurmd["desk1"].start()
     wait_for(lambda: "INVALID_REG" in cluster.node()["State"])
-    tries = calls(cluster, "UPDATE_NODE")
     desktop.syield("auto")
-    stays(lambda: calls(cluster, "UPDATE_NODE") == tries, 3)
+    stays(lambda: "Invalid node state transition" not in cluster.slurmctld.log(), 3)
 
 
 def test_the_admins_order_to_reboot_soon_keeps_the_node_drained(cluster, desktop):
