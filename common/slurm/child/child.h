@@ -28,9 +28,6 @@ static inline int slurm_outcome(int status)
     return errno ? errno : SLURM_ERROR;
 }
 
-/* Exported, but in no installed header. */
-extern void slurm_xfree(void **pointer);
-
 /* In place of Slurm's own, which leak the free text in some releases. */
 void free_nodes(node_info_msg_t **nodes);
 void free_jobs(job_info_msg_t **jobs);
