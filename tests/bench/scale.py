@@ -53,7 +53,7 @@ def time_status(cluster: Cluster, trials: int) -> None:
                 ("syield-pool", "status", "--json")]
     # In turns, so that whatever else the machine does falls on all alike.
     rounds = [[milliseconds(cluster, *command) for command in commands] for _ in range(trials)]
-    sinfo, table, as_json = map(statistics.median, zip(*rounds))
+    sinfo, table, as_json = (statistics.median(times[i] for times in rounds) for i in range(3))
     print(f"`syield-pool status` takes {table:.1f} ms, {table / sinfo:.2f} times the {sinfo:.1f} "
           f"of `sinfo -N`; the target is 2. With --json, {as_json:.1f} ms.", flush=True)
 
