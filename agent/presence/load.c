@@ -4,6 +4,7 @@
  * tick takes a cheap upper bound, and scans only if that is high. When use looks high or has
  * jumped, a probe of three short windows follows at once: the middle one is longer than a spike,
  * so only lasting load fills all three. */
+#include "agent/jobs/process.h"
 #include "agent/presence/processes.h"
 #include "agent/presence/source.h"
 #include "common/util.h"
@@ -47,26 +48,12 @@ static double advance(struct reading *reading, usec_t cpu)
     return ((double)cpu - (double)old.cpu) / (double)(reading->at - old.at + 1);
 }
 
-static usec_t machine_cpu(void)
-{
-    char text[128];
-    usec_t clock_ticks = 0;
-
-    if (file_read(text, sizeof text, "/proc/stat") < (ssize_t)strlen("cpu"))
-        return 0;
-    char *rest = text + strlen("cpu");
-    /* user, nice and system; interrupts are no process's work */
-    for (int i = 0; i < 3; i++)
-        clock_ticks += strtoull(rest, &rest, 10);
-    return clock_ticks * SEC / (usec_t)sysconf(_SC_CLK_TCK);
-}
-
 static double upper_bound(struct presence *presence)
 {
     struct load *load = presence->load;
 
     load->machine.cpu += processes_take_cluster_cpu(presence->processes);
-    return advance(&load->machine, machine_cpu());
+    return advance(&load->machine, machine_cpu_read().busy);
 }
 
 static double scan(struct presence *presence, struct reading *reading)

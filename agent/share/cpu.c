@@ -2,6 +2,7 @@
 
 #include <sys/param.h>
 
+#include "agent/jobs/process.h"
 #include "agent/jobs/steps.h"
 #include "agent/share/pressure.h"
 #include "agent/share/rules.h"
@@ -28,35 +29,9 @@ struct cpu {
     bool glancing; /* the slice has stalled, and the next reading tells why */
 };
 
-struct times {
-    usec_t busy, idle;
-};
-
-static struct times machine_times(void)
-{
-    enum {
-        USER,
-        NICE,
-        SYSTEM,
-        IDLE,
-        IOWAIT,
-        FIELDS
-    };
-    usec_t fields[FIELDS] = {0};
-    char text[256];
-
-    if (file_read(text, sizeof text, "/proc/stat") < (ssize_t)strlen("cpu"))
-        return (struct times){0};
-    char *rest = text + strlen("cpu");
-    for (size_t i = 0; i < LENGTH(fields); i++)
-        fields[i] = strtoull(rest, &rest, 10) * SEC / (usec_t)sysconf(_SC_CLK_TCK);
-    return (struct times){fields[USER] + fields[NICE] + fields[SYSTEM],
-                          fields[IDLE] + fields[IOWAIT]};
-}
-
 usec_t cpu_of_others(const struct unit *unit)
 {
-    return machine_times().busy - unit_cpu(unit);
+    return machine_cpu_read().busy - unit_cpu(unit);
 }
 
 static double cpu_count(void)
@@ -67,7 +42,7 @@ static double cpu_count(void)
 static struct reading take_reading(const struct cpu *cpu)
 {
     return (struct reading){clock_usec(CLOCK_MONOTONIC),
-                            machine_times().idle + unit_cpu(cpu->host->unit)};
+                            machine_cpu_read().idle + unit_cpu(cpu->host->unit)};
 }
 
 static void schedule(struct cpu *cpu)

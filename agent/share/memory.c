@@ -226,7 +226,8 @@ void memory_update(struct memory *memory)
         pageout_cancel(memory->pageout);
     leaving_job(memory);
 
-    pressure_watch(&memory->pressure, any ? "/proc/pressure/memory" : NULL);
+    pressure_watch(&memory->pressure,
+                   any && memory->host->unit->folder ? "/proc/pressure/memory" : NULL);
     if (!any) {
         memory->read_at = memory->fall = 0;
         timer_set(memory->timer, USEC_NEVER);

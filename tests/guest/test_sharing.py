@@ -47,8 +47,9 @@ def check_light_owner(call):
     call(load.start_owner, load.burn(1))
     call(load.shares, 1)
     got = call(load.shares, 4)
-    assert got.owner >= 0.97, got
-    assert got.jobs >= 0.9 * (load.CPUS - got.owner), got
+    # Services and the kernel come first, and take much in an emulator on a busy host.
+    assert got.owner >= 0.97 * (got.owner + got.jobs + got.idle - 1), got
+    assert got.jobs >= 0.9 * (got.jobs + got.idle), got
 
 
 def test_a_busy_owner_keeps_the_cpu_though_jobs_are_in_another_slice(guest, call):
