@@ -1,72 +1,88 @@
-"""Times how fast a desktop is handed back, by slurm-yield and by its peers."""
+"""Measures slurm-yield and its peers in one run, and prints one table."""
 
 import argparse
 import json
-import math
 import os
 import platform
 import re
-import statistics
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Callable, Optional, Sequence
+from typing import Callable, Optional
 
 from cluster import sandbox
 
-from . import contenders, fleet, presence, scale, tray
-from .probe import Trial
+from . import adverse, contenders, fleet, presence, table, tray
+from .usage import Samples
 
-FRAME_MSEC = 1000 / 60
-BOINC_FACTOR = 250
-# Each of these trials takes three seconds, and they cannot overlap.
-MAX_SRUN_TRIALS = 10
-
-CONTENDERS: dict[str, tuple[str, Callable[[int], list[Trial]]]] = {
-    "yield": ("slurm-yield, from a key", contenders.slurm_yield),
-    "floor": ("Floor, from a key", contenders.floor),
-    "boinc": ("BOINC, from a key", contenders.boinc_client),
-    "pause": ("`syield pause`", contenders.syield_pause),
-    "suspend": ("`scontrol suspend`, script's program", contenders.suspend_script),
-    "srun": ("`scontrol suspend`, srun's task",
-             lambda trials: contenders.suspend_srun(min(trials, MAX_SRUN_TRIALS))),
+MEASURES: dict[str, Callable[[int], Samples]] = {
+    "yield": contenders.slurm_yield,
+    "floor": contenders.floor,
+    "boinc": contenders.boinc_client,
+    "many": adverse.many_jobs,
+    "paged": adverse.paged_out,
+    "hung": adverse.hung_controller,
+    "flood": adverse.bus_flood,
+    "wayland": adverse.wayland,
+    "linuxproc": adverse.linuxproc,
+    "syield": contenders.syield_commands,
+    "click": adverse.tray_click,
+    "srun": contenders.suspend_srun,
+    "load": presence.load_delay,
+    "boinc-load": presence.boinc_load_delay,
+    "window": tray.window,
+    "footprint": presence.footprint,
+    "boinc-footprint": presence.boinc_footprint,
+    "tray": tray.at_rest,
+    "manager": tray.boinc_manager,
+    "suspend": contenders.suspend_script,
+    "growth": presence.growth,
 }
-NAMES = [*CONTENDERS, "status", "tray", "footprint", "load", "scale", *fleet.DEMONSTRATIONS]
-
-
-def p99(values: Sequence[float]) -> float:
-    return sorted(values)[math.ceil(0.99 * len(values)) - 1]
-
-
-def summary(values: Sequence[Optional[float]]) -> str:
-    known = [value for value in values if value is not None]
-    figures = (statistics.median(known), p99(known), max(known)) if known else ()
-    return " / ".join(f"{figure:.{2 if figure < 100 else 0}f}" for figure in figures)
-
-
-def row(name: str, trials: object, freeze: str, last: str) -> None:
-    print(f"| {name:<36} | {trials:>6} | {freeze:<22} | {last:<22} |", flush=True)
+# These count events or time whole seconds, so each group runs at once.
+TOGETHER = [["footprint", "boinc-footprint", "tray", "manager"], ["suspend", "growth"]]
+# These print a report of their own, and run only when named.
+REPORTS: dict[str, Callable[[], None]] = {
+    **fleet.DEMONSTRATIONS,
+}
 
 
 def machine() -> str:
     model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     return (f"{contenders.CORES} cores of {model[1] if model else platform.machine()}, "
             f"Linux {platform.release()}, cgroup v{2 if sandbox.cgroup_v2() else 1}, "
-            f"load {os.getloadavg()[0]:.2f} before the run")
+            f"load {os.getloadavg()[0]:.2f} before the run.")
 
 
-def judge(results: dict[str, list[Trial]]) -> None:
-    """By the later of the freeze and the last instruction, in each trial."""
-    ours = [max(one.freeze or 0, one.last_instruction) for one in results["yield"]]
-    print(f"slurm-yield's p99 is {p99(ours):.2f} ms; the target is {FRAME_MSEC:.1f}, one frame.")
-    if "boinc" in results:
-        theirs = statistics.median(one.last_instruction for one in results["boinc"])
-        print(f"Its median is {theirs / statistics.median(ours):.0f} times faster than BOINC's; "
-              f"the target is {BOINC_FACTOR}.")
+def in_a_sandbox(name: str, trials: int) -> Optional[Samples]:
+    """None if the measure failed, which need not spoil the others."""
+    start = time.monotonic()
+    with tempfile.NamedTemporaryFile("r") as file:
+        failed = subprocess.call([sys.executable, "-I", sandbox.__file__, sys.executable, "-m",
+                                  "bench", f"--trials={trials}", f"--json={file.name}",
+                                  f"--only={name}"])
+        print(f"{name} {'failed after' if failed else 'took'} {time.monotonic() - start:.0f} s",
+              file=sys.stderr, flush=True)
+        return None if failed else dict(json.loads(file.read() or "{}"))
+
+
+def measure_all(names: list[str], trials: int) -> list[Optional[Samples]]:
+    groups = [[name] for name in names if not any(name in group for group in TOGETHER)]
+    groups += [[name for name in group if name in names] for group in TOGETHER]
+    with ThreadPoolExecutor() as pool:
+        return [result for group in groups
+                for result in pool.map(in_a_sandbox, group, [trials] * len(group))]
 
 
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser("scripts/bench", description=__doc__)
-    parser.add_argument("--trials", type=int, default=200, help="of each (default: 200)")
-    parser.add_argument("--only", nargs="+", choices=NAMES, default=NAMES)
+    parser.add_argument("--trials", type=int, default=200,
+                        help="of the main rows; the others scale with it (default: 200)")
+    parser.add_argument("--only", nargs="+", choices=[*MEASURES, *REPORTS], default=list(MEASURES),
+                        metavar="NAME", help="of: %(choices)s")
     parser.add_argument("--json", type=Path, metavar="FILE", help="write every trial there")
     options = parser.parse_args()
     if options.trials < 1:
@@ -74,36 +90,25 @@ def parse_options() -> argparse.Namespace:
     return options
 
 
-def main() -> None:
+def main() -> int:
     options = parse_options()
-    print(f"{machine()}.\nMilliseconds: median / p99 / worst.\n")
-    row("", "Trials", "To the freeze", "To last instruction")
-    row("-" * 36, "-----:", "-" * 22, "-" * 22)
-    results: dict[str, list[Trial]] = {}
-    for name, (title, measure) in CONTENDERS.items():
-        if name in options.only:
-            results[name] = trials = measure(options.trials)
-            row(title, len(trials), summary([one.freeze for one in trials]),
-                summary([one.last_instruction for one in trials]))
-    print()
-    record: dict[str, object] = {name: [one._asdict() for one in trials]
-                                 for name, trials in results.items()}
-    if "status" in options.only:
-        record["status"] = times = contenders.syield_status(options.trials)
-        print(f"`syield status` takes {summary(times)}.")
-    if "footprint" in options.only:
-        presence.footprint()
-    if "load" in options.only:
-        presence.load_delay()
-    if "yield" in results:
-        judge(results)
-    if "tray" in options.only:
-        tray.report()
-    if "scale" in options.only:
-        scale.report(min(1, options.trials / 200))
-    fleet.report(options.only)
+    if sandbox.isolated():
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        name, = options.only
+        if name in REPORTS:
+            REPORTS[name]()
+        else:
+            options.json.write_text(json.dumps(MEASURES[name](options.trials)))
+        return 0
+
+    print(machine(), flush=True)
+    results = measure_all(options.only, options.trials)
+    samples = {key: values for result in results for key, values in (result or {}).items()}
+    if samples:
+        print("", *table.render(samples), sep="\n")
     if options.json:
-        options.json.write_text(json.dumps(record, indent=1))
+        options.json.write_text(json.dumps(samples, indent=1))
+    return 1 if None in results else 0
 
 
-main()
+sys.exit(main())

@@ -4,7 +4,7 @@ import os
 import shutil
 from pathlib import Path
 
-from cluster import Desktop
+from cluster import Daemon, Desktop
 
 from .probe import Task
 
@@ -13,20 +13,24 @@ PROJECT = "projects/127.0.0.1_lab"
 PLATFORM = f"{os.uname().machine}-pc-linux-gnu"
 
 
+def program(name: str) -> Path:
+    return Path(os.environ["SLURM_YIELD_BOINC"], "bin", name)
+
+
 def element(tag: str, *children: str, **values: object) -> str:
     """One tag a line, as BOINC's parsers need."""
     lines = [f"<{key}>{value}</{key}>" for key, value in values.items()]
     return "\n".join([f"<{tag}>", *lines, *children, f"</{tag}>", ""])
 
 
-def files(command_line: str) -> dict[str, str]:
+def files(command_line: str, busy_percent: int = 0) -> dict[str, str]:
     return {
         "account_127.0.0.1_lab.xml": element("account", master_url=URL, authenticator="none"),
         "cc_config.xml": element("cc_config", element(
             "options", skip_cpu_benchmarks=1, dont_contact_ref_site=1, no_info_fetch=1, no_gpus=1)),
         "global_prefs_override.xml": element(
             "global_preferences", run_if_user_active=0, idle_time_to_run=0.03,
-            leave_apps_in_memory=1, suspend_cpu_usage=0, disk_min_free_gb=0),
+            leave_apps_in_memory=1, suspend_cpu_usage=busy_percent, disk_min_free_gb=0),
         f"{PROJECT}/app_info.xml": element(
             "app_info",
             element("app", name="spin"),
@@ -46,15 +50,17 @@ def files(command_line: str) -> dict[str, str]:
     }
 
 
-def start(desktop: Desktop, spin: Path, task: Task) -> None:
+def start(desktop: Desktop, spin: Path, task: Task, busy_percent: int = 0,
+          managed: bool = False) -> Daemon:
+    """It yields to other programs that use `busy_percent` of the CPU; 0 is never."""
     folder = desktop.folder / "boinc"
     (folder / PROJECT).mkdir(parents=True)
     shutil.copy(spin, folder / PROJECT / "spin")
-    for name, text in files(f"{task.file} --boinc").items():
+    for name, text in files(f"{task.file} --boinc", busy_percent).items():
         (folder / name).write_text(text)
     # BOINC watches every display that has a name in that folder.
     only_display = ('mount -t tmpfs tmpfs /tmp/.X11-unix; touch "/tmp/.X11-unix/X${DISPLAY#:}";'
                     'exec "$@"')
-    desktop.spawn("boinc", "unshare", "--mount", "sh", "-ec", only_display, "sh",
-                  Path(os.environ["SLURM_YIELD_BOINC"], "bin/boinc"), "--dir", folder,
-                  "--no_gui_rpc", "--allow_multiple_clients")
+    return desktop.spawn("boinc", "unshare", "--mount", "sh", "-ec", only_display, "sh",
+                         program("boinc"), "--dir", folder, "--allow_multiple_clients",
+                         *([] if managed else ["--no_gui_rpc"]))

@@ -5,16 +5,18 @@ import functools
 import os
 import shutil
 import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Callable, Iterator
+from typing import Any, Callable, Iterator
 
 from cluster import Cluster, Desktop, Job, sandbox, wait_for
 from cluster.job import process_frozen
 
 from . import boinc
 from .probe import MSEC, Keyboard, Task, Trial, trial, wait_running
+from .usage import Samples
 
 CORES = len(os.sched_getaffinity(0))
 BOINC_LANES = 8
@@ -31,14 +33,15 @@ def program(cluster: Cluster, name: str) -> Path:
 
 
 @contextlib.contextmanager
-def bench_cluster(nodes: int = 1) -> Iterator[Cluster]:
+def bench_cluster(**options: Any) -> Iterator[Cluster]:
     """On a real disk, so that a wait for the disk would show."""
-    with Cluster(nodes, cpus=max(CORES, SUSPEND_LANES), parent=Path("/var/tmp")) as cluster:
+    options.setdefault("cpus", max(CORES, SUSPEND_LANES))
+    with Cluster(parent=Path("/var/tmp"), **options) as cluster:
         try:
             yield cluster
         except (AssertionError, TimeoutError):
             for name, log in cluster.logs().items():
-                print(f"--- {name}", *log.splitlines()[-15:], sep="\n")
+                print(f"--- {name}", *log.splitlines()[-15:], sep="\n", file=sys.stderr)
             raise
 
 
@@ -57,7 +60,9 @@ def spinning_job(cluster: Cluster, count: int, launcher: str = "") -> tuple[Job,
     return job, tasks
 
 
+@functools.cache
 def keyboard(desktop: Desktop) -> Keyboard:
+    """The first call starts the display."""
     desktop.start_display()
     return Keyboard(desktop.env["DISPLAY"])
 
@@ -66,6 +71,13 @@ def syield(desktop: Desktop, command: str) -> "subprocess.Popen[bytes]":
     """As root: for another user Python would copy itself first, which takes milliseconds."""
     return subprocess.Popen([desktop.cluster.prefix / "bin/syield", command], env=desktop.env,
                             stdout=subprocess.DEVNULL)
+
+
+def samples(name: str, trials: list[Trial]) -> Samples:
+    """A job counts as stopped at the later of the freeze and its last instruction."""
+    return {name: [max(one.freeze or 0, one.last_instruction) for one in trials],
+            f"{name} freeze": [one.freeze for one in trials if one.freeze is not None],
+            f"{name} last": [one.last_instruction for one in trials]}
 
 
 def in_lanes(lanes: list[Callable[[], Trial]], trials: int) -> list[Trial]:
@@ -83,14 +95,14 @@ def lending(desktop: Desktop) -> list[Task]:
     return spinning_job(desktop.cluster, CORES)[1]
 
 
-def slurm_yield(trials: int) -> list[Trial]:
+def slurm_yield(trials: int) -> Samples:
     with bench_cluster() as cluster:
         keys = keyboard(cluster.desktop())
         tasks = lending(cluster.desktop())
-        return [trial(tasks, keys.press, 0.05, freezes=True) for _ in range(trials)]
+        return samples("yield", [trial(tasks, keys.press, 0.05, True) for _ in range(trials)])
 
 
-def floor(trials: int) -> list[Trial]:
+def floor(trials: int) -> Samples:
     with bench_cluster() as cluster:
         keys = keyboard(cluster.desktop())
         _, tasks = spinning_job(cluster, CORES)
@@ -99,39 +111,29 @@ def floor(trials: int) -> list[Trial]:
                                         tasks[0].freezer(), *words, FLOOR_IDLE_MSEC)
         wait_for(lambda: "watching" in alarm.log())
         time.sleep(FLOOR_IDLE_MSEC / 1000)
-        return [trial(tasks, keys.press, 0.05, freezes=True) for _ in range(trials)]
+        return samples("floor", [trial(tasks, keys.press, 0.05, True) for _ in range(trials)])
 
 
-def syield_pause(trials: int) -> list[Trial]:
+def syield_commands(trials: int) -> Samples:
     with bench_cluster() as cluster:
         desktop = cluster.desktop()
         desktop.start_display()
         tasks = lending(desktop)
 
-        def once() -> Trial:
+        def pause() -> Trial:
             started = []
-            result = trial(tasks, lambda: started.append(syield(desktop, "pause")), 0.05,
-                           freezes=True)
+            result = trial(tasks, lambda: started.append(syield(desktop, "pause")), 0.05, True)
             assert started[0].wait() == 0, "syield pause failed"
             desktop.syield("auto")
             return result
 
-        return [once() for _ in range(trials)]
-
-
-def syield_status(trials: int) -> list[float]:
-    """Milliseconds from its launch to its exit."""
-    with bench_cluster() as cluster:
-        desktop = cluster.desktop()
-        desktop.start_display()
-        lending(desktop)
-
-        def once() -> float:
+        def status() -> float:
             start = time.monotonic_ns()
             assert syield(desktop, "status").wait() == 0, "syield status failed"
             return (time.monotonic_ns() - start) / MSEC
 
-        return [once() for _ in range(trials)]
+        return {"status": [status() for _ in range(trials)],
+                **samples("pause", [pause() for _ in range(max(1, trials // 4))])}
 
 
 def suspend_once(job: Job, tasks: list[Task]) -> Trial:
@@ -142,19 +144,20 @@ def suspend_once(job: Job, tasks: list[Task]) -> Trial:
     return result
 
 
-def suspend_script(trials: int) -> list[Trial]:
+def suspend_script(trials: int) -> Samples:
     with bench_cluster() as cluster:
-        return in_lanes([functools.partial(suspend_once, *spinning_job(cluster, 1))
-                         for _ in range(SUSPEND_LANES)], trials)
+        return samples("suspend", in_lanes(
+            [functools.partial(suspend_once, *spinning_job(cluster, 1))
+             for _ in range(min(SUSPEND_LANES, trials))], trials))
 
 
-def suspend_srun(trials: int) -> list[Trial]:
+def suspend_srun(trials: int) -> Samples:
     with bench_cluster() as cluster:
         job, tasks = spinning_job(cluster, CORES, "srun --exact --ntasks=1")
-        return [suspend_once(job, tasks) for _ in range(trials)]
+        return samples("srun", [suspend_once(job, tasks) for _ in range(max(1, trials // 40))])
 
 
-def boinc_client(trials: int) -> list[Trial]:
+def boinc_client(trials: int) -> Samples:
     with bench_cluster(nodes=BOINC_LANES) as cluster:
         spin = program(cluster, "bench-spin")
         lanes: list[Callable[[], Trial]] = []
@@ -165,4 +168,4 @@ def boinc_client(trials: int) -> list[Trial]:
             lanes.append(functools.partial(trial, [task], keys.press, 1))
         for _ in range(CORES):
             cluster.spawn("filler", "nice", "-19", spin, new_task().file)
-        return in_lanes(lanes, trials)
+        return samples("boinc", in_lanes(lanes, trials))

@@ -74,9 +74,3 @@ def route() -> None:
 
 
 DEMONSTRATIONS: dict[str, Callable[[], None]] = {"groups": groups, "route": route}
-
-
-def report(chosen: Sequence[str]) -> None:
-    for name, demonstrate in DEMONSTRATIONS.items():
-        if name in chosen:
-            demonstrate()

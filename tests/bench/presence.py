@@ -1,78 +1,118 @@
 """What watching for the owner costs, and how soon load is noticed."""
 
-import contextlib
 import random
-import re
-import statistics
 import time
-from pathlib import Path
-from typing import Iterator
+from typing import Callable
 
 from cluster import Cluster, Desktop, wait_for
 from cluster.logind import Logind
 
+from . import boinc, usage
+from .contenders import CORES, bench_cluster, new_task, program
+from .probe import wait_running
+from .usage import Samples
+
 DEFAULTS = "[input]\nidle_after = 5s\nadmit_after = 5s\n[load]\naction = pause\n"
-LOAD_TRIALS = 11
-SECONDS = 30
+
+PAUSES = """
+import sys
+from gi.repository import Gio
+name = "org.slurmyield.Agent1"
+agent = Gio.DBusProxy.new_for_bus_sync(
+    Gio.BusType.SYSTEM, Gio.DBusProxyFlags.DO_NOT_LOAD_PROPERTIES, None, name,
+    "/org/slurmyield/Agent1", name)
+for _ in range(int(sys.argv[1])):
+    agent.Pause("(x)", 0)
+    agent.Auto()
+"""
 
 
-def usage(desktop: Desktop) -> tuple[int, float]:
-    """Wake-ups and milliseconds of CPU of the agent and the reporter, so far."""
-    wakeups, msec = 0, 0.0
-    for daemon in desktop.agent, desktop.reporter:
-        for task in Path(f"/proc/{daemon.pid}/task").iterdir():
-            status = (task / "status").read_text()
-            wakeups += int(re.findall(r"^voluntary_ctxt_switches:\s*(\d+)", status, re.M)[0])
-            msec += int((task / "schedstat").read_text().split()[0]) / 1e6
-    return wakeups, msec
+def lending_then_typing(desktop: Desktop, name: str, trials: int, *pids: int,
+                        children: bool) -> Samples:
+    samples = usage.watch(name, trials, *pids, children=children)
+    with desktop.typing():
+        return samples | usage.watch(f"{name} typing", trials, *pids, children=children)
 
 
-def measure(desktop: Desktop, title: str) -> None:
-    time.sleep(10)
-    before = usage(desktop)
-    time.sleep(SECONDS)
-    wakeups, msec = ((new - old) * 60 / SECONDS for new, old in zip(usage(desktop), before))
-    print(f"{title}: {wakeups:.0f} wake-ups and {msec:.1f} ms of CPU a minute.", flush=True)
-
-
-@contextlib.contextmanager
-def lending_desktop() -> Iterator[Desktop]:
-    with Cluster() as cluster:
+def footprint(trials: int) -> Samples:
+    with bench_cluster() as cluster:
         desktop = cluster.desktop()
         Logind(desktop).log_in(desktop.owner).activate()
         desktop.start_display()
         desktop.start_agent(DEFAULTS)
         desktop.start_reporter()
-        yield desktop
+        cluster.running_job(workload=["--burn"])
+        return lending_then_typing(desktop, "ours", trials, desktop.agent.pid,
+                                   desktop.reporter.pid, children=True)
 
 
-def footprint() -> None:
-    with lending_desktop() as desktop:
-        # The reporter's looks for a film grow rare.
-        time.sleep(35)
-        measure(desktop, "Agent and reporter with no job")
-        desktop.cluster.running_job(workload=["--burn"])
-        measure(desktop, "With a job that burns CPU")
-        with desktop.typing():
-            measure(desktop, "While the owner types")
+def boinc_footprint(trials: int) -> Samples:
+    """Of the client alone: its child is the task."""
+    with bench_cluster() as cluster:
+        desktop, task = cluster.desktop(), new_task()
+        desktop.start_display()
+        client = boinc.start(desktop, program(cluster, "bench-spin"), task, busy_percent=100)
+        wait_running([task])
+        return lending_then_typing(desktop, "boinc", trials, client.pid, children=False)
 
 
-def load_delay() -> None:
-    """From the start of one busy thread, with a threshold of half a core, to the job's stop."""
+def growth(trials: int) -> Samples:
+    """KiB of anonymous memory gained over 50 pauses a trial, after a tenth as many."""
+    with bench_cluster() as cluster:
+        desktop = cluster.desktop()
+        agent = desktop.start_agent()
+        job = cluster.running_job()
+
+        def after(pauses: int) -> int:
+            desktop.run("/usr/bin/python3", "-c", PAUSES, pauses, timeout=600)
+            job.wait_progress()
+            wait_for(lambda: not cluster.drained())
+            return usage.kibibytes(usage.family(agent.pid), "Anonymous")
+
+        before = after(5 * trials)
+        return {"growth": [after(50 * trials) - before], "growth trials": [50 * trials]}
+
+
+def load_trials(trials: int) -> range:
+    return range(max(1, trials // 60))
+
+
+def burn_until(cluster: Cluster, stopped: Callable[[], object]) -> float:
+    """Seconds that half of the cores were kept busy."""
+    assert not stopped(), "something else counts as load"
+    start = time.monotonic()
+    burners = [cluster.spawn("burner", "chrt", "--rr", 1, "sha1sum", "/dev/zero")
+               for _ in range(max(1, CORES // 2))]
+    wait_for(stopped, "load to stop the job", 60)
+    delay = time.monotonic() - start
+    for burner in burners:
+        burner.kill()
+    return delay
+
+
+def load_delay(trials: int) -> Samples:
     delays = []
-    with Cluster() as cluster:
+    with bench_cluster() as cluster:
         desktop = cluster.desktop()
         job = cluster.running_job(workload=["--burn"])
-        for _ in range(LOAD_TRIALS):
+        for _ in load_trials(trials):
             # A new agent, since load changes its verdict only once a minute.
-            desktop.start_agent("[load]\naction = pause\nabove = 0.5")
+            desktop.start_agent("[load]\naction = pause")
             time.sleep(6 + random.uniform(0, 3))
-            assert not job.stopped(), "something else counts as load"
-            start = time.monotonic()
-            burner = desktop.spawn("burner", "chrt", "--rr", 1, "sha1sum", "/dev/zero")
-            wait_for(job.stopped)
-            delays.append(time.monotonic() - start)
-            burner.kill()
+            delays.append(burn_until(cluster, job.stopped))
             desktop.agent.stop()
-    print(f"Load stops a job in a median of {statistics.median(delays):.1f} s, "
-          f"and at worst {max(delays):.1f} s.")
+    return {"load": delays}
+
+
+def boinc_load_delay(trials: int) -> Samples:
+    delays = []
+    with bench_cluster() as cluster:
+        desktop, task = cluster.desktop(), new_task()
+        desktop.start_display()
+        boinc.start(desktop, program(cluster, "bench-spin"), task, busy_percent=25)
+        for _ in load_trials(trials):
+            wait_running([task])
+            # It looks at the load every 10 s.
+            time.sleep(random.uniform(1, 11))
+            delays.append(burn_until(cluster, task.stopped))
+    return {"boinc load": delays}

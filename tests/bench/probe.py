@@ -68,6 +68,10 @@ class Keyboard:
             self._xtest.XTestFakeKeyEvent(self._display, SHIFT_KEYCODE, down, ctypes.c_ulong(0))
         self._xlib.XFlush(self._display)
 
+    def button(self, down: bool) -> None:
+        self._xtest.XTestFakeButtonEvent(self._display, 1, down, ctypes.c_ulong(0))
+        self._xlib.XFlush(self._display)
+
 
 @contextlib.contextmanager
 def real_time() -> Iterator[None]:
@@ -107,13 +111,14 @@ def trial(tasks: list[Task], disturb: Callable[[], object], within: float,
     wait_running(tasks)
     with contextlib.ExitStack() as stack:
         time.sleep(0.05)
-        watch = stack.enter_context(watching(tasks[0].freezer())) if freezes else None
+        freezers = {task.freezer() for task in tasks if freezes}
+        watches = [stack.enter_context(watching(freezer)) for freezer in freezers]
         stack.enter_context(real_time())
         time.sleep(random.SystemRandom().uniform(0, within))
         start = time.monotonic_ns()
         disturb()
         freeze = None
-        if watch is not None:
+        for watch in watches:
             assert select.select([watch], [], [], 30)[0], "nothing wrote to the freezer"
             freeze = (time.monotonic_ns() - start) / MSEC
         time.sleep(0.025)

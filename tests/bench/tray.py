@@ -1,19 +1,18 @@
 """The tray's memory, wake-ups and speed, with 256 jobs and a year of history."""
 
 import ctypes
-import os
-import re
-import statistics
 import time
-from pathlib import Path
 from typing import Callable
 
-from cluster import Cluster, Desktop, sandbox, wait_for
+from cluster import Cluster, Desktop, wait_for
 from cluster.seat import Seat, write_history
 
-JOBS = 256
-TRIALS = 10
-REST_SECONDS = 60
+from . import boinc, usage
+from .adverse import JOBS
+from .contenders import bench_cluster, new_task, program
+from .probe import wait_running
+from .usage import Samples
+
 WHITE = 0xFFFFFF
 
 
@@ -43,61 +42,56 @@ def milliseconds(begin: Callable[[], object], done: Callable[[], object]) -> flo
     return (time.monotonic() - start) * 1000
 
 
-def memory(pid: int) -> str:
-    text = Path(f"/proc/{pid}/smaps_rollup").read_text()
-    total, own = (int(re.findall(rf"^{key}: +(\d+)", text, re.M)[0]) / 1024
-                  for key in ("Pss", "Pss_Anon"))
-    return f"{total:.1f} MiB PSS, {own:.1f} of it anonymous"
+def with_panel(desktop: Desktop) -> Seat:
+    seat = Seat(desktop)
+    desktop.start_notifyd()
+    desktop.start_panel()
+    return seat
 
 
-def wake_ups(pid: int) -> int:
-    """Of all threads in a minute, once the idle ones of GLib's pools have ended."""
-    def switches() -> int:
-        return sum(int(count) for file in Path(f"/proc/{pid}/task").glob("*/status")
-                   for count in re.findall(r"ctxt_switches:\s+(\d+)", file.read_text()))
-
-    time.sleep(20)
-    before = switches()
-    time.sleep(REST_SECONDS)
-    return switches() - before
-
-
-def cpu_percent(pid: int, seconds: int = 10) -> float:
-    def used() -> float:
-        return sum(map(int, sandbox.stat_fields(pid)[11:13])) / os.sysconf("SC_CLK_TCK")
-
-    before = used()
-    time.sleep(seconds)
-    return 100 * (used() - before) / seconds
-
-
-def prepare(cluster: Cluster) -> Seat:
+def prepare(cluster: Cluster, jobs: int) -> Seat:
     desktop = cluster.desktop()
     desktop.start_display()
     now = int(time.time())
     write_history(desktop, ((start, start + 1800, f"user{start % 7}" if start // 1800 % 3 else "")
                             for start in range(now - 365 * 86400, now - 1800, 1800)))
     desktop.start_agent("[input]\naction = lend")
-    seat = Seat(desktop)
-    desktop.start_notifyd()
-    desktop.start_panel()
-    cluster.submit(f"--array=1-{JOBS}", script="exec sleep infinity")
-    wait_for(lambda: sum(bool(job["name"]) for job in desktop.status()["jobs"]) == JOBS,
+    seat = with_panel(desktop)
+    cluster.submit(f"--array=1-{jobs}", script="exec sleep infinity")
+    wait_for(lambda: sum(bool(job["name"]) for job in desktop.status()["jobs"]) == jobs,
              timeout=300)
+    desktop.start_tray()
+    seat.wait_headline(f"{jobs} jobs running .*")
     return seat
 
 
-def report() -> None:
-    with Cluster(cpus=JOBS) as cluster:
-        seat = prepare(cluster)
-        desktop, pixel = seat.desktop, Pixel(seat.desktop)
-        tray = desktop.start_tray()
-        seat.wait_headline(f"{JOBS} jobs running .*")
-        print(f"The tray at rest: {wake_ups(tray.pid)} wake-ups a minute; {memory(tray.pid)}.")
+def at_rest(trials: int) -> Samples:
+    with bench_cluster() as cluster:
+        return usage.watch("tray", trials, prepare(cluster, 2).desktop.tray.pid)
 
+
+def boinc_manager(trials: int) -> Samples:
+    """Started as at login: in the tray, with no window."""
+    with bench_cluster() as cluster:
+        desktop, task = cluster.desktop(), new_task()
+        desktop.start_display()
+        with_panel(desktop)
+        boinc.start(desktop, program(cluster, "bench-spin"), task, managed=True)
+        wait_running([task])
+        manager = desktop.spawn("manager", boinc.program("boincmgr"), "--autostart", "-nd",
+                                f"--datadir={desktop.folder}/boinc")
+        wait_for(lambda: ":31416" in desktop.run("ss", "-tn", "state", "established").stdout,
+                 "the manager to connect")
+        return usage.watch("manager", trials, manager.pid)
+
+
+def window(trials: int) -> Samples:
+    with bench_cluster(cpus=JOBS) as cluster:
+        seat = prepare(cluster, JOBS)
+        desktop, pixel = seat.desktop, Pixel(seat.desktop)
         opens, charts = [], []
-        for _ in range(TRIALS):
-            tray.restart()
+        for _ in range(max(1, trials // 40)):
+            desktop.tray.restart()
             seat.wait_headline(f"{JOBS} jobs running .*")
             wait_for(lambda: not pixel.white())
             opens.append(milliseconds(
@@ -107,11 +101,4 @@ def report() -> None:
             charts.append(milliseconds(
                 lambda: pages.select("History"),
                 lambda: any("core-hours" in text for text in pages.children()[-1].names())))
-        for what, times in ("Launcher to first window drawn", opens), ("History page", charts):
-            print(f"{what}: median {statistics.median(times):.0f} ms, worst {max(times):.0f} ms.")
-
-        seat.window("Jobs")
-        print(f"Showing the jobs: {cpu_percent(tray.pid):.1f} % of a core.")
-        desktop.run("xdotool", "mousemove", 640, 400, "key", "Escape")
-        wait_for(lambda: not seat.screen.program("slurm-yield-tray").look(None, "frame"))
-        print(f"Closed again: {wake_ups(tray.pid)} wake-ups a minute; {memory(tray.pid)}.")
+        return {"window": opens, "chart": charts}

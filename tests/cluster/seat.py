@@ -2,7 +2,7 @@
 
 import json
 import re
-from typing import Any, Iterable, NamedTuple, Optional
+from typing import Any, Callable, Iterable, NamedTuple, Optional
 
 from .accessibility import Screen, Widget
 from .desktop import Desktop
@@ -106,8 +106,9 @@ class Seat:
 
         wait_for(opens, "the menu to open")
 
-    def click(self, *path: str) -> None:
-        """Opens the menu in the panel and clicks through it, with the pointer."""
+    def click(self, *path: str, button: Optional[Callable[[], object]] = None) -> None:
+        """Opens the menu in the panel and clicks through it, with the pointer or that button."""
+        button = button or (lambda: self.desktop.run("xdotool", "click", 1))
         wait_for(lambda: path[0] in self.labels(), f"{path[0]} in the menu")
         self.open_menu()
         items = self.menu()
@@ -119,7 +120,7 @@ class Seat:
             self.desktop.run("xdotool", "mousemove", x + width // 2,
                              y + int((row + 0.5) * height / len(items)), "sleep", 0.6)
             if not items[row].children:
-                self.desktop.run("xdotool", "click", 1)
+                button()
             items = items[row].children
         wait_for(lambda: not self._popups(), "the menu to close")
         self.desktop.run("xdotool", "mousemove", *CORNER)

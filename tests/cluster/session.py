@@ -5,8 +5,7 @@ from .process import Daemon
 from .wait import wait_for
 
 # Mutter ends a remote-control session when its connection closes.
-MOVE_MOUSE = """
-import time
+REMOTE_CONTROL = """
 from gi.repository import Gio
 name = "org.gnome.Mutter.RemoteDesktop"
 def proxy(path, interface):
@@ -14,6 +13,10 @@ def proxy(path, interface):
 remote = proxy("/org/gnome/Mutter/RemoteDesktop", name)
 session = proxy(remote.CreateSession(), name + ".Session")
 session.Start()
+"""
+
+MOVE_MOUSE = REMOTE_CONTROL + """
+import time
 while True:
     session.NotifyPointerMotionRelative("(dd)", 1, 1)
     time.sleep(0.1)
