@@ -16,7 +16,7 @@ from typing import Callable, Optional
 
 from cluster import sandbox
 
-from . import adverse, contenders, fleet, presence, table, tray
+from . import adverse, contenders, fleet, presence, scale, table, tray
 from .usage import Samples
 
 MEASURES: dict[str, Callable[[int], Samples]] = {
@@ -45,8 +45,11 @@ MEASURES: dict[str, Callable[[int], Samples]] = {
 # These count events or time whole seconds, so each group runs at once.
 TOGETHER = [["footprint", "boinc-footprint", "tray", "manager"], ["suspend", "growth"]]
 # These print a report of their own, and run only when named.
-REPORTS: dict[str, Callable[[], None]] = {
-    **fleet.DEMONSTRATIONS,
+REPORTS: dict[str, Callable[[int], object]] = {
+    "week": lambda _: subprocess.check_call(Path(os.environ["SLURM_YIELD_BENCH"], "bench-week")),
+    "scale": lambda trials: scale.report(min(1, trials / 200)),
+    "groups": lambda _: fleet.groups(),
+    "route": lambda _: fleet.route(),
 }
 
 
@@ -96,7 +99,7 @@ def main() -> int:
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         name, = options.only
         if name in REPORTS:
-            REPORTS[name]()
+            REPORTS[name](options.trials)
         else:
             options.json.write_text(json.dumps(MEASURES[name](options.trials)))
         return 0

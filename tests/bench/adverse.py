@@ -20,13 +20,11 @@ MADV_PAGEOUT = 21
 FLOOD = """
 from gi.repository import Gio, GLib
 bus, name = Gio.bus_get_sync(Gio.BusType.SYSTEM), "org.slurmyield.Agent1"
-def ask(_, result):
-    if result:
-        bus.call_finish(result)
+def ask(*_):
     bus.call(name, "/org/slurmyield/Agent1", "org.freedesktop.DBus.Properties", "GetAll",
              GLib.Variant("(s)", (name,)), None, 0, -1, None, ask)
 for _ in range(64):
-    ask(None, None)
+    ask()
 GLib.MainLoop().run()
 """
 

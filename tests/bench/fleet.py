@@ -2,7 +2,7 @@
 
 import statistics
 import time
-from typing import Callable, Optional, Sequence
+from typing import Optional, Sequence
 
 from cluster import wait_for
 from cluster.site import Site
@@ -71,6 +71,3 @@ def route() -> None:
         site.adopt("[route]\ngpu = batch:gpu\nsmall = batch:any\nsmall_cpus = 12")
         after = fill_and_measure(site, "With routing")
     print(f"That is {after / before - 1:.1%} more.")
-
-
-DEMONSTRATIONS: dict[str, Callable[[], None]] = {"groups": groups, "route": route}

@@ -14,16 +14,19 @@ from .usage import Samples
 
 DEFAULTS = "[input]\nidle_after = 5s\nadmit_after = 5s\n[load]\naction = pause\n"
 
+# Slow enough for the agent's limit of 200 calls a second.
 PAUSES = """
-import sys
+import sys, time
 from gi.repository import Gio
 name = "org.slurmyield.Agent1"
 agent = Gio.DBusProxy.new_for_bus_sync(
     Gio.BusType.SYSTEM, Gio.DBusProxyFlags.DO_NOT_LOAD_PROPERTIES, None, name,
     "/org/slurmyield/Agent1", name)
 for _ in range(int(sys.argv[1])):
+    next_pause = time.monotonic() + 0.0102
     agent.Pause("(x)", 0)
     agent.Auto()
+    time.sleep(max(0, next_pause - time.monotonic()))
 """
 
 
