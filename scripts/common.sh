@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What scripts/test, scripts/demo and scripts/bench share. Sourcing it enters the top folder.
+# What the scripts here share. Sourcing it enters the top folder.
 
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
@@ -123,16 +123,30 @@ build_release() {
     build release /usr -Dtests=disabled
 }
 
-# Its image, and our tree to put in it.
+# guest_packages CODENAME: packages fit only the release that built them.
+guest_packages() {
+    local strict=DEB_CFLAGS_APPEND=-Werror root=$SLURM_YIELD_CACHE/build-$1
+    if grep -qx "VERSION_CODENAME=$1" /etc/os-release; then
+        env SLURM_PREFIX= $strict scripts/package "$SLURM_YIELD_PACKAGES" >/dev/null
+    else
+        say "Building the packages in $root"
+        quietly "${as_root[@]}" $strict tests/guest/build-packages "$1" "$root" \
+            "$SLURM_YIELD_PACKAGES"
+    fi
+}
+
+# prepare_guest CODENAME: the image of that release of Debian, and our packages to install in it.
 prepare_guest() {
-    export SLURM_YIELD_IMAGE SLURM_YIELD_ROOT=$PWD/build/release/root
-    SLURM_YIELD_IMAGE=$SLURM_YIELD_CACHE/guest-$(
-        cat tests/guest/build-image /etc/os-release | sha256sum | cut -c1-12)
+    local image=
+    export SLURM_YIELD_IMAGE SLURM_YIELD_PACKAGES=$PWD/build/guest-$1
+    SLURM_YIELD_IMAGE=$SLURM_YIELD_CACHE/guest-$1-$(sha256sum <tests/guest/build-image | cut -c1-12)
+    mkdir -p "$SLURM_YIELD_CACHE"
+    need_root "build the guest's image and packages, if they are missing"
     if [[ ! -d $SLURM_YIELD_IMAGE ]]; then
         say "Building the guest's image in $SLURM_YIELD_IMAGE"
-        mkdir -p "$SLURM_YIELD_CACHE"
-        need_root "build it"
-        quietly "${as_root[@]}" tests/guest/build-image "$SLURM_YIELD_IMAGE"
+        quietly "${as_root[@]}" tests/guest/build-image "$1" "$SLURM_YIELD_IMAGE" &
+        image=$!
     fi
-    SLURM_PREFIX='' build_release
+    guest_packages "$1"
+    [[ -z $image ]] || wait "$image"
 }

@@ -15,7 +15,7 @@ LOGS = pytest.StashKey[list]()
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_configure(config):
-    if "SLURM_YIELD_PREFIX" not in os.environ:
+    if "SLURM_YIELD_CACHE" not in os.environ:
         raise pytest.UsageError("run these tests through scripts/test")
     if not sandbox.isolated() and not config.getoption("numprocesses"):
         config.pluginmanager.getplugin("capturemanager").stop_global_capturing()

@@ -69,7 +69,7 @@ def main() -> None:
     seconds = parser.parse_args().seconds
     print(f"The host's load is {os.getloadavg()[0]:.2f}. Wake-ups: median / p99.\n")
     with tempfile.TemporaryDirectory() as folder, contextlib.closing(Machine(
-            Path(os.environ["SLURM_YIELD_IMAGE"]), Path(os.environ["SLURM_YIELD_ROOT"]),
+            Path(os.environ["SLURM_YIELD_IMAGE"]), Path(os.environ["SLURM_YIELD_PACKAGES"]),
             Path(folder))) as machine:
         machine.wait_ready()
         guest = Guest(machine)

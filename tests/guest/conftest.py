@@ -12,8 +12,8 @@ from .machine import Machine
 
 @pytest.fixture(scope="session")
 def machine(tmp_path_factory):
-    machine = Machine(Path(os.environ["SLURM_YIELD_IMAGE"]), Path(os.environ["SLURM_YIELD_ROOT"]),
-                      tmp_path_factory.mktemp("guest"))
+    machine = Machine(Path(os.environ["SLURM_YIELD_IMAGE"]),
+                      Path(os.environ["SLURM_YIELD_PACKAGES"]), tmp_path_factory.mktemp("guest"))
     with contextlib.closing(machine):
         try:
             machine.wait_ready()

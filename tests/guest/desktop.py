@@ -69,11 +69,21 @@ class Guest(AgentClient):
                     logs[unit] = self.sh(f"journalctl -n 40 -o short-precise -u {unit}")
         return logs
 
+    def apt(self, arguments: str) -> str:
+        __tracebackhide__ = True
+        return self.sh(f"apt-get -y -o Dpkg::Use-Pty=0 {arguments} 2>&1", timeout=200)
+
+    def install(self) -> None:
+        """Also an upgrade, since dpkg treats the same version as any other."""
+        self.apt("install --reinstall /opt/packages/*.deb")
+
     def reset(self, config: str = "") -> None:
         """No job, no login and a new agent, with `config` on top of the tests' usual settings."""
         if self.machine.power() != "running":
             self.power_on()
         self.log_out()
+        if not self.machine.call(Path("/usr/bin/syield").exists):
+            self.install()
         self.sh(f"systemctl stop {UNIT}; rm -rf /var/lib/slurm-yield /run/slurm-yield;"
                 "scancel --partition=main")
         wait_for(lambda: not self.sh("squeue --noheader"), "the last test's jobs to end")
@@ -81,6 +91,17 @@ class Guest(AgentClient):
         self.write(AGENT_CONF, agent_config("", self.owner, config))
         self.sh(f"systemctl reset-failed; systemctl start {UNIT}")
         wait_for(lambda: self.syield("status", check=False).returncode == 0, "the agent to start")
+
+    @contextlib.contextmanager
+    def unit_settings(self, text: str) -> Iterator[None]:
+        """A drop-in for the agent's unit, throughout the block."""
+        file = Path(f"/run/systemd/system/{UNIT}.d/test.conf")
+        self.write(file, text + "\n")
+        self.sh("systemctl daemon-reload")
+        try:
+            yield
+        finally:
+            self.sh(f"rm -r {file.parent}; systemctl daemon-reload")
 
     def log_in(self, user: str = "owner") -> None:
         """A shell on the first console, which is the active login of seat0."""

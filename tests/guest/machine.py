@@ -21,7 +21,7 @@ KERNEL_OPTIONS = ("root=/dev/vda rw init=/guest-init console=ttyS0 quiet mitigat
                   "fsck.mode=skip cryptomgr.notests no_timer_check panic=-1")
 
 
-def pack(file: Path, installed: Path) -> None:
+def pack(file: Path, packages: Path) -> None:
     def as_root(member: tarfile.TarInfo) -> tarfile.TarInfo:
         member.uid = member.gid = 0
         member.uname = member.gname = "root"
@@ -29,7 +29,7 @@ def pack(file: Path, installed: Path) -> None:
         return member
 
     with tarfile.open(file, "w") as tar:
-        for source, target in ((installed, "."), (TESTS / "guest/root", "."),
+        for source, target in ((packages, "opt/packages"), (TESTS / "guest/root", "."),
                                (TESTS / "cluster", "opt/tests/cluster"),
                                (TESTS / "guest", "opt/tests/guest")):
             tar.add(source, target, filter=as_root)
@@ -38,9 +38,9 @@ def pack(file: Path, installed: Path) -> None:
 class Machine:
     """What the guest writes to its disk outlasts a reboot, but not this object."""
 
-    def __init__(self, image: Path, installed: Path, folder: Path,
+    def __init__(self, image: Path, packages: Path, folder: Path,
                  kernel_options: str = "") -> None:
-        pack(folder / "files.tar", installed)
+        pack(folder / "files.tar", packages)
         self.console = folder / "console.log"
         self._serial = 0
         self._monitor_lock = threading.Lock()

@@ -4,6 +4,7 @@ It says that it is ready at its start and on SIGUSR1.
 """
 
 import base64
+import io
 import os
 import pickle
 import signal
@@ -12,6 +13,12 @@ import tty
 from typing import Any, Iterable, Iterator
 
 PORT = "/dev/ttyS1"
+
+
+class Unpickler(pickle.Unpickler):
+    def find_class(self, module: str, name: str) -> Any:
+        """Python 3.13 alone keeps Path in pathlib._local, and the other side may be another."""
+        return super().find_class(module.removesuffix("._local"), name)
 
 
 def encode(message: object) -> bytes:
@@ -23,7 +30,7 @@ def decode(lines: Iterable[bytes]) -> Iterator[Any]:
     """Skips the lines that hold no whole message."""
     for line in lines:
         try:
-            yield pickle.loads(base64.b64decode(line))
+            yield Unpickler(io.BytesIO(base64.b64decode(line))).load()
         except (ValueError, EOFError, pickle.UnpicklingError):
             continue
 

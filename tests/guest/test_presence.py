@@ -46,6 +46,7 @@ def test_a_mouse_counts_each_time_it_is_plugged_in(guest):
         wait_resumed(job)
 
 
+@pytest.mark.slow
 def test_typing_at_the_login_prompt_pauses_and_buttons_are_not_watched(guest):
     job = lent_job(guest)
     pid = guest.sh(f"systemctl show -P MainPID {UNIT}")
@@ -59,6 +60,7 @@ def test_typing_at_the_login_prompt_pauses_and_buttons_are_not_watched(guest):
 
 
 @pytest.mark.agent("[input]\naction = lend")
+@pytest.mark.slow
 def test_typing_on_a_console_pauses(guest):
     guest.log_in()
     job = lent_job(guest)
@@ -69,6 +71,7 @@ def test_typing_on_a_console_pauses(guest):
 
 
 @pytest.mark.agent("[load]\naction = pause\nabove = 0.7")
+@pytest.mark.slow
 def test_load_outside_the_job_pauses_it(guest):
     guest.wait_state("lending")
     job = guest.cluster.running_job(script="(while :; do /bin/true; done) & exec "
@@ -110,6 +113,7 @@ def test_sleep_requeues_is_not_idle_time_and_the_node_returns(guest):
         job.wait_stopped()
 
 
+@pytest.mark.slow
 def test_a_shutdown_requeues_a_job_which_then_finishes(guest):
     job = lent_job(guest)
     guest.reboot()
@@ -121,6 +125,7 @@ def test_a_shutdown_requeues_a_job_which_then_finishes(guest):
 
 
 @pytest.mark.agent("[input]\nidle_after = 10min\nadmit_after = 1h")
+@pytest.mark.slow
 def test_one_bump_pauses_for_under_a_minute_and_typing_for_longer(guest):
     job = lent_job(guest)
     guest.press_key()
@@ -133,6 +138,7 @@ def test_one_bump_pauses_for_under_a_minute_and_typing_for_longer(guest):
     assert until > int(guest.sh("date +%s")) + 5 * 60
 
 
+@pytest.mark.slow
 def test_a_step_of_the_clock_ends_a_choice_but_is_not_idle_time(guest):
     job = lent_job(guest)
     pause_for_an_hour_by_typing(guest, job)

@@ -1,5 +1,7 @@
 """The installed agent under its systemd unit, on cgroup v2."""
 
+import pytest
+
 from cluster import stays, wait_for
 
 from .desktop import UNIT
@@ -33,6 +35,7 @@ def paused_job(guest, *choice):
     return job
 
 
+@pytest.mark.slow
 def test_a_job_cancelled_while_paused_ends_and_drains_nothing(guest):
     job = paused_job(guest)
     guest.run("scancel", job.id)
@@ -58,6 +61,7 @@ def test_a_pause_outlasts_a_crash_and_ends_when_the_service_stops(guest):
     job.finish()
 
 
+@pytest.mark.slow
 def test_a_timed_choice_outlasts_a_reboot(guest):
     guest.syield("pause", "--for", "3h")
     until = guest.status()["until"]
