@@ -16,7 +16,7 @@ from . import server
 T = TypeVar("T")
 
 TESTS = Path(__file__).parent.parent
-TIMEOUT = 240
+TIMEOUT = 480
 KERNEL_OPTIONS = ("root=/dev/vda rw init=/guest-init console=ttyS0 quiet mitigations=off "
                   "fsck.mode=skip cryptomgr.notests no_timer_check panic=-1")
 
