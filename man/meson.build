@@ -5,6 +5,7 @@ manuals = {
   'syield.1': files('syield.1.scd'),
   'syield-pool.8': files('syield-pool.8.scd'),
   'slurm-yield-agent.8': files('slurm-yield-agent.8.scd'),
+  'slurm-yield-wake.8': files('slurm-yield-wake.8.scd'),
   'slurm-yield-agent.conf.5': custom_target(
     input: ['from-markdown.py', '../docs/settings.md'], output: 'slurm-yield-agent.conf.5.scd',
     command: [find_program('python3'), '@INPUT@', 'slurm-yield-agent.conf(5)',

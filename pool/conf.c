@@ -4,11 +4,13 @@
 #include "common/settings/ini.h"
 #include "pool/desktops/section.h"
 #include "pool/group/section.h"
+#include "pool/margin/section.h"
 #include "pool/route/section.h"
 
 static const struct section_kind *const kinds[] = {
     &desktops_kind,
     &group_kind,
+    &margin_kind,
     &route_kind,
 };
 

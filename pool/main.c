@@ -7,7 +7,7 @@ static void print_keys(void)
 {
     printf("\nKEY is one of these, which slurm-yield-agent.conf(5) describes:\n");
     for (const struct key *key = keys; key < keys + key_count; key++)
-        if (key->last_origin >= ORIGIN_POOL)
+        if (key->last_origin >= ORIGIN_POOL && !key->consent)
             printf("  %s\n", key->name);
 }
 

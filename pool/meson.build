@@ -11,6 +11,11 @@ pool_lib = static_library('pool',
     'hostlist.c',
     'job.c',
     'order.c',
+    'margin/duty.c',
+    'margin/forecast.c',
+    'margin/overview.c',
+    'margin/plan.c',
+    'margin/section.c',
     'route/ranks.c',
     'route/section.c',
     'selection.c',
@@ -35,4 +40,6 @@ configure_file(input: 'slurm-yield-pool.service.in', output: '@BASENAME@',
 install_data('completion/syield-pool.bash', rename: 'syield-pool',
              install_dir: datadir / 'bash-completion' / 'completions')
 install_data('completion/_syield-pool', install_dir: datadir / 'zsh' / 'site-functions')
+executable('slurm-yield-wake', 'margin/wake.c', dependencies: pool, install: true,
+           install_rpath: slurm_rpath)
 install_data('route/filter.lua', install_dir: datadir / meson.project_name())

@@ -1,15 +1,17 @@
-/* status: from one call to Slurm, which is never the one that loads the queue. */
+/* status: from Slurm's nodes and partitions, and never from the queue. */
 #include "common/command/output.h"
 #include "common/time/scan.h"
 #include "common/time/text.h"
 #include "pool/commands.h"
 #include "pool/desk.h"
 #include "pool/desktops/section.h"
+#include "pool/margin/overview.h"
 
 struct sheet {
     struct selection selection;
     struct desk *desks;
     size_t count;
+    json_t *partitions; /* NULL where nodes were named */
     time_t now;
     int64_t today;
 };
@@ -36,6 +38,7 @@ static void sheet_done(struct sheet *sheet)
     for (size_t i = 0; i < sheet->count; i++)
         desk_done(&sheet->desks[i]);
     free(sheet->desks);
+    json_decref(sheet->partitions);
     selection_done(&sheet->selection);
 }
 
@@ -83,7 +86,7 @@ static json_t *sheet_to_json(const struct sheet *sheet)
 
     for (size_t i = 0; i < sheet->count; i++)
         json_array_append_new(nodes, desk_to_json(&sheet->desks[i], sheet));
-    return must(json_pack("{so}", "nodes", nodes));
+    return must(json_pack("{so sO*}", "nodes", nodes, "partitions", sheet->partitions));
 }
 
 static char *count_words(const struct desk *desk, int64_t count)
@@ -224,7 +227,9 @@ static int fill(struct sheet *sheet, const struct conf *conf, const char *named)
         if (named || desk_is_marked(node) || desktops_section_of(conf, node->name))
             desk_read(&sheet->desks[sheet->count++], node, sheet->now);
     }
-    return r;
+
+    int error = r || named ? 0 : overview_load(&sheet->partitions, sheet->selection.message);
+    return error ? slurm_failure(error, "read the partitions") : r;
 }
 
 int command_status(const struct options *options)
@@ -254,5 +259,7 @@ int command_status(const struct options *options)
         print_settings(&sheet);
         print_advice(&sheet);
     }
+    if (!(options->given & (BIT(JSON) | BIT(WEEK))))
+        overview_print(sheet.partitions);
     return EXIT_SUCCESS;
 }

@@ -90,6 +90,7 @@ void head_report(struct head *head, const struct agent *agent)
         report_begin(report, &agent->decision, agent->ledger.jobs, agent->ledger.count, now);
         add_troubles(head, agent);
     }
+    report->may_sleep = agent->settings->power.may_sleep;
     if (agent->history && imaxabs(now - head->tallied) >= 10) {
         report->tally = history_tally(agent->history, clock_now());
         head->tallied = now;

@@ -12,7 +12,7 @@ _syield_words() {
     --from | --until) echo tomorrow Mon Tue Wed Thu Fri Sat Sun && return ;;
     --cancel) "$syield" reserve --list | _syield_column RESERVATION && return ;;
     *.action) echo lend share drain pause evict && return ;;
-    hours.fit) echo yes no && return ;;
+    hours.fit | power.may_sleep) echo yes no && return ;;
     power.stay_awake) echo auto always jobs never && return ;;
     pause.evict_after) echo never auto && return ;;
     set | unset) "$syield" config | _syield_column KEY | grep -vE '^(node|guest)\.' && return ;;

@@ -24,6 +24,7 @@ const struct key keys[] = {
     {"keep.cores", &value_whole_cores, AT(keep.cores), "0", ORIGIN_OWNER},
     {"keep.memory", &value_memory, AT(keep.memory), "25%", ORIGIN_OWNER},
     {"power.stay_awake", &value_stay_awake, AT(power.stay_awake), "auto", ORIGIN_OWNER},
+    {"power.may_sleep", &value_boolean, AT(power.may_sleep), "no", ORIGIN_OWNER, true},
     {"pause.evict_after", &value_evict_after, AT(pause.evict_after), "never", ORIGIN_OWNER},
     {"pause.gpu_jobs", &value_pause_or_evict, AT(pause.gpu_jobs), "pause", ORIGIN_OWNER},
     {"guest.unit", &value_service, AT(guest.unit), "", ORIGIN_FILE},

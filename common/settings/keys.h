@@ -18,6 +18,7 @@ struct key {
     size_t offset;           /* in struct settings */
     const char *fallback;    /* the default */
     enum origin last_origin; /* no later layer may set it */
+    bool consent;            /* the owner's to give, so the head node may not set it */
 };
 
 extern const struct key keys[];

@@ -100,6 +100,10 @@ int layers_set(struct layers *layers, enum origin origin, const struct key *key,
         explain(error, "%s can be set only in this machine's agent.conf", key->name);
         return -EACCES;
     }
+    if (origin == ORIGIN_POOL && key->consent) {
+        explain(error, "%s is for the desktop's owner to set", key->name);
+        return -EACCES;
+    }
     if (!value)
         text_replace(slot, NULL);
     else if (normalize(key, value, slot, error) < 0)

@@ -53,6 +53,7 @@ struct settings {
     } keep;
     struct {
         enum stay_awake stay_awake;
+        bool may_sleep;
     } power;
     struct {
         usec_t evict_after;   /* a span, USEC_NEVER or EVICT_AFTER_AUTO */

@@ -14,12 +14,15 @@ _syield_pool_words() {
     hours.fit) echo yes no && return ;;
     esac
     case $command:$place in
-    :* | help:1) echo status set unset hold release why move run --config --help --version ;;
+    :* | help:1)
+        echo status set unset hold release why move generate check run --config --help --version
+        ;;
     status:1 | set:1 | unset:1 | hold:1 | release:1) sinfo --noheader --Node --format='%N %R' ;;&
     set:2 | unset:2) _syield_pool_keys "$pool" ;;
     why:1 | move:1) squeue --noheader --me --states=running,suspended --format=%i ;;&
     status:*) echo --json --week ;;
     hold:*) echo --for --until ;;
+    generate:*) echo --out ;;
     move:*) echo --yes ;;
     esac
 }

@@ -3,6 +3,7 @@
 #include "common/command/output.h"
 #include "pool/commands.h"
 #include "pool/group/section.h"
+#include "pool/margin/section.h"
 #include "pool/route/section.h"
 #include "pool/site/files.h"
 #include "pool/site/wanted.h"
@@ -125,6 +126,19 @@ static void check_groups(struct inspection *inspection)
     }
 }
 
+static void check_margins(struct inspection *inspection)
+{
+    CONF_FOREACH (section, &inspection->wanted->conf, &margin_kind) {
+        const struct margin_section *margin = section->values;
+        const char *total = partition_setting(inspection->cluster, section->label, "TotalNodes");
+
+        if (total[0] && strtoul(total, NULL, 10) < margin->idle.least)
+            differs(inspection, "lower idle in pool.conf",
+                    "The partition %s has only %s of the %u nodes that it is to keep idle",
+                    section->label, total, margin->idle.least);
+    }
+}
+
 static void check_preference(struct inspection *inspection, const char *feature)
 {
     const struct cluster *cluster = inspection->cluster;
@@ -230,6 +244,7 @@ int command_check(const struct options *options)
     check_settings(&inspection);
     check_partitions(&inspection);
     check_groups(&inspection);
+    check_margins(&inspection);
     check_route(&inspection);
     check_desktops(&inspection);
     check_filter(&inspection);

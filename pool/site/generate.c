@@ -39,15 +39,16 @@ static void append_ranks(char **text, const struct wanted *wanted)
 
 static char *fragment_text(const struct wanted *wanted)
 {
-    char *text = text_copy("# Include it at the end of slurm.conf, on every machine.\n");
+    char *text = text_copy("# Include it at the end of slurm.conf, on every machine.\n"
+                           "# Take out of slurm.conf whatever is set here.\n");
     const char *name = NULL, *key = NULL;
     json_t *entry = NULL, *value = NULL;
 
     json_object_foreach (wanted->settings, name, entry) {
         const char *given = json_text(entry, "value");
 
-        text_append(&text, "\n# Since %s:\n%s%s=%s\n", json_text(entry, "why"), given[0] ? "" : "#",
-                    name, given);
+        text_append(&text, "\n# Since %s:\n%s%s=%s\n", json_text(entry, "why"),
+                    given[0] && !json_flag(entry, "premature") ? "" : "#", name, given);
     }
     json_object_foreach (wanted->partitions, name, entry) {
         text_append(&text, "\nPartitionName=%s", name);

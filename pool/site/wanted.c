@@ -7,6 +7,7 @@
 #include "common/explain.h"
 #include "pool/desktops/section.h"
 #include "pool/group/section.h"
+#include "pool/margin/section.h"
 #include "pool/route/section.h"
 #include "pool/site/filter.h"
 
@@ -29,16 +30,17 @@ static json_t *add_partition(struct wanted *wanted, const char *name, const char
     return line;
 }
 
-/* A live value that serves is kept, so that the fragment says the same once it is in force. */
+/* `met`: the live value serves. If it is not ours, it is the site's, and stays out of the fragment.
+ */
 static void want(struct wanted *wanted, const char *key, bool met, const char *value,
                  const char *why)
 {
     const char *live = cluster_setting(&wanted->cluster, key);
+    AUTO_FREE char *without_unit = must(strndup(live, strcspn(live, " ")));
 
-    json_object_set_new(wanted->settings, key,
-                        json_pack("{ss# sb ss}", "value", met ? live : value,
-                                  (int)strcspn(met ? live : value, met ? " " : ""), "met", met,
-                                  "why", why));
+    if (!met || streq(without_unit, value))
+        json_object_set_new(wanted->settings, key,
+                            json_pack("{ss sb ss}", "value", value, "met", met, "why", why));
 }
 
 static void want_word(struct wanted *wanted, const char *key, const char *word, const char *why)
@@ -47,8 +49,9 @@ static void want_word(struct wanted *wanted, const char *key, const char *word, 
     bool empty = !live[0] || strcasecmp(live, "none") == 0;
     AUTO_FREE char *value = empty ? text_copy(word) : text_format("%s,%s", live, word);
     AUTO_FREE char *plugin = text_format("job_submit/%s", word);
+    bool met = list_has(live, word) || list_has(live, plugin);
 
-    want(wanted, key, list_has(live, word) || list_has(live, plugin), value, why);
+    want(wanted, key, met, met ? live : value, why);
 }
 
 static int require_nodes(const struct wanted *wanted, const struct section *section,
@@ -204,6 +207,30 @@ static int want_routes(struct wanted *wanted, char **error)
     return 0;
 }
 
+static int want_power_saving(struct wanted *wanted, char **error)
+{
+    const struct cluster *cluster = &wanted->cluster;
+    bool can_suspend = cluster_setting(cluster, "SuspendProgram")[0];
+    AUTO_FREE char *wake = installed_path("slurm-yield-wake");
+
+    if (!conf_next(&wanted->conf, &margin_kind, NULL))
+        return 0;
+    CONF_FOREACH (section, &wanted->conf, &margin_kind)
+        if (!json_object_get(cluster->partitions, section->label) &&
+            !json_object_get(wanted->partitions, section->label))
+            return refuse(error, "[margin]: Slurm has no partition %s", section->label);
+    want(wanted, "ResumeProgram", cluster_setting(cluster, "ResumeProgram")[0], wake,
+         "a margin wakes nodes");
+    want(wanted, "SuspendProgram", can_suspend, "",
+         "a margin powers nodes down, in the site's way");
+    want(wanted, "SuspendTime",
+         strtoll(cluster_setting(cluster, "SuspendTime"), NULL, 10) >= (long long)(30 * DAY / SEC),
+         "31536000", "power saving must be on, with Slurm's own timer out of the way");
+    json_object_set_new(json_object_get(wanted->settings, "SuspendTime"), "premature",
+                        json_boolean(!can_suspend));
+    return 0;
+}
+
 static int want_filter(struct wanted *wanted, char **error)
 {
     const struct conf *conf = &wanted->conf;
@@ -229,6 +256,7 @@ int wanted_load(struct wanted *wanted, const char *path, char **error)
     r = r < 0 ? r : cluster_load(&wanted->cluster, error);
     r = r < 0 ? r : want_groups(wanted, error);
     r = r < 0 ? r : want_routes(wanted, error);
+    r = r < 0 ? r : want_power_saving(wanted, error);
     return r < 0 ? r : want_filter(wanted, error);
 }
 

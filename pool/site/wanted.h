@@ -9,7 +9,7 @@
 struct wanted {
     struct conf conf;
     struct cluster cluster;
-    json_t *settings;   /* {KEY: {"value", "met", "why"}} */
+    json_t *settings;   /* {KEY: {"value", "met", "why", "premature"}} */
     json_t *partitions; /* {NAME: {KEY: VALUE}}, in the words of slurm.conf */
     char *filter;       /* the text of job_submit.lua; NULL if none is needed */
 };

@@ -49,6 +49,7 @@ REPORTS: dict[str, Callable[[int], object]] = {
     "week": lambda _: subprocess.check_call(Path(os.environ["SLURM_YIELD_BENCH"], "bench-week")),
     "scale": lambda trials: scale.report(min(1, trials / 200)),
     "groups": lambda _: fleet.groups(),
+    "margin": lambda _: fleet.margin(),
     "route": lambda _: fleet.route(),
 }
 

@@ -1,6 +1,8 @@
-"""What the sections of pool.conf gain: docs/groups.md, docs/routing.md."""
+"""What the sections of pool.conf gain: docs/groups.md, docs/margin.md, docs/routing.md."""
 
+import os
 import statistics
+import subprocess
 import time
 from typing import Optional, Sequence
 
@@ -71,3 +73,22 @@ def route() -> None:
         site.adopt("[route]\ngpu = batch:gpu\nsmall = batch:any\nsmall_cpus = 12")
         after = fill_and_measure(site, "With routing")
     print(f"That is {after / before - 1:.1%} more.")
+
+
+def margin() -> None:
+    subprocess.run([f"{os.environ['SLURM_YIELD_BENCH']}/bench-margin"], env={"TZ": "UTC"},
+                   check=True)
+    with Site({f"node{number}": "CPUs=1" for number in range(8)},
+              "PartitionName=main Nodes=ALL Default=YES") as site:
+        site.save_power()
+        site.adopt("[margin main]\nidle = 1\noff_after = 2s")
+        site.head.start()
+        wait_for(lambda: site.run("sinfo", "-Nho", "%t").stdout.count("idle~") == 7)
+        delays = []
+        for _ in range(7):
+            wait_for(lambda: "idle" in site.run("sinfo", "-Nho", "%t").stdout.split())
+            before, start = site.switches(), time.monotonic()
+            site.sleeper()
+            wait_for(lambda: site.switches() != before)
+            delays.append(time.monotonic() - start)
+    print(f"Margin: from sbatch to ResumeProgram for the replacement, {seconds(delays)}.")

@@ -2,13 +2,15 @@
 
 import os
 import re
+import shlex
 import socket
 import textwrap
 from pathlib import Path
 from typing import Any, Mapping, Optional
 
+from .head import Head
 from .job import Job
-from .process import Daemon, Result
+from .process import Result
 from .slurm import LOOPBACK, Cluster, free_ports
 from .wait import wait_for
 
@@ -24,6 +26,19 @@ StoragePort={database}
 StorageUser=root
 """
 
+FOR_EACH_NODE = """\
+#!/bin/sh
+export {env}
+cd {folder}
+for node in $(scontrol show hostnames "$1"); do
+    {action}
+done
+"""
+SUSPEND = 'echo "down $node" >>power; kill "$(cat "slurmd-$node.pid")"'
+RESUME = ('echo "up $node" >>power; [ -e "dead-$node" ] ||'
+          ' setsid -f slurmd -D -b -N "$node"'
+          ' -d "$(command -v slurmstepd)" </dev/null >>"slurmd-$node.log" 2>&1')
+
 
 def listens(port: int) -> bool:
     with socket.socket() as probe:
@@ -37,7 +52,8 @@ class Site(Cluster):
         self._lines = nodes
         super().__init__(tracking="linuxproc", conf=textwrap.dedent(conf))
         (self.folder / "gres.conf").write_text(gres)
-        self.pool_conf = self.folder / "pool.conf"
+        self.head = Head(self)
+        self.pool = self.head.pool
         self.fragment = self.folder / "slurm-yield.conf"
 
     def _write_files(self, conf: str, cpus: int) -> None:
@@ -49,14 +65,10 @@ class Site(Cluster):
         self.conf_file.write_text(re.sub(r"(?m)^(NodeName=(\S+) .*) CPUs=.*",
                                          lambda line: f"{line[1]} {self._lines[line[2]]}", text))
 
-    def pool(self, *arguments: object, **options: Any) -> Result:
-        __tracebackhide__ = True
-        return self.run("syield-pool", "--config", self.pool_conf, *arguments, **options)
-
     def generate(self, pool_conf: str, **options: Any) -> Result:
         """Into the folder of slurm.conf."""
         __tracebackhide__ = True
-        self.pool_conf.write_text(textwrap.dedent(pool_conf))
+        self.head.configure(pool_conf)
         return self.pool("generate", "--out", self.folder, **options)
 
     def include(self) -> None:
@@ -72,13 +84,6 @@ class Site(Cluster):
     def adopt(self, pool_conf: str) -> None:
         self.generate(pool_conf)
         self.include()
-
-    def start_service(self) -> Daemon:
-        state = self.folder / "pool-state"
-        state.mkdir(exist_ok=True)
-        return self.spawn("syield-pool", "syield-pool", "--config", self.pool_conf, "run",
-                          env={"STATE_DIRECTORY": str(state)}, clean_exit=True,
-                          ready=(state / "pool.lock").exists)
 
     def start_accounting(self, *users: str) -> None:
         """MariaDB and slurmdbd, in force from the controller's next start."""
@@ -106,6 +111,24 @@ class Site(Cluster):
         for what in "cluster private", "account lab", *(
                 f"user {user} account=lab defaultaccount=lab" for user in users):
             self.run("sacctmgr", "-i", "add", *what.split())
+
+    def save_power(self, resume: str = RESUME) -> None:
+        """A node's power is its slurmd. One stays off while the file dead-NODE exists."""
+        env = shlex.join(f"{key}={value}" for key, value in self.env.items())
+        (self.folder / "power").touch()
+        with self.conf_file.open("a") as conf:
+            for name, action in ("Suspend", SUSPEND), ("Resume", resume):
+                program = self.folder / name
+                program.write_text(FOR_EACH_NODE.format(env=env, folder=self.folder, action=action))
+                program.chmod(0o755)
+                conf.write(f"{name}Program={program}\n")
+            conf.write("SuspendTimeout=1\nResumeTimeout=12\n"
+                       "SlurmctldParameters=power_save_interval=1\n")
+        self.slurmctld.restart()
+
+    def switches(self) -> list[str]:
+        """What has been done to the nodes' power, such as "down node3"."""
+        return (self.folder / "power").read_text().splitlines()
 
     def sleeper(self, *options: str, user: Optional[str] = None) -> Job:
         """A job that uses no CPU, and completes once `wake_sleepers` has been called."""

@@ -67,7 +67,7 @@ def test_check_says_what_differs(site):
     site.scontrol("update", "PartitionName=physics", "PriorityTier=1")
     site.scontrol("update", "PartitionName=main", "Nodes=node[0-1]", "PreemptMode=OFF")
     site.scontrol("update", "NodeName=node1", "AvailableFeatures=new")
-    site.pool_conf.write_text(GROUP + "[route]\nbatch_prefers = fast")
+    site.head.configure(GROUP + "[route]\nbatch_prefers = fast")
     found = differences(site)
     for words in ("PriorityTier is 1 and should be 10", "cannot take node0 back",
                   "no longer matches", "No node has the feature fast"):

@@ -140,7 +140,7 @@ def test_desktops_fill_last_and_only_with_jobs_that_can_bear_a_pause(make_site):
     assert "since it is interactive" in site.run("srun", "true", user="submitter").stderr
 
     assert "missing on desk1" in site.pool("check", check=False).stdout
-    site.start_service()
+    site.head.start()
     wait_for(lambda: site.pool("check", check=False).returncode == 0)
     assert site.node("desk1")["ActiveFeatures"] == "fast,desktop"
     assert held(site, "--no-requeue -C desktop")["ExcNodeList"] == "(null)"

@@ -6,6 +6,7 @@ unit_tests = {
   'decide-year': common,
   'plan': common,
   'record': pool,
+  'margin': [pool, declare_dependency(sources: files('../bench/margin/replay.c'))],
   'settings': common,
   'share': agent,
   'time-text': common,

@@ -40,6 +40,7 @@ static const struct setting_look looks[] = {
     {"input.idle_after", N_("Resume paused jobs after")},
     {"input.admit_after", N_("Start new jobs after"), N_("Six times as long")},
     {"power.stay_awake", N_("Keep the computer awake"), NULL, awake_options},
+    {"power.may_sleep", N_("Let the cluster power it down"), NULL, yes_no_options},
     {NULL, N_("This computer")},
     {"node.name", N_("Its name in the cluster"), N_("Found automatically")},
     {"node.owners", N_("Its owners"), N_("Whoever sits at it")},

@@ -9,6 +9,7 @@
 #include <slurm/slurm_errno.h>
 
 #include "common/slurm/protocol.h"
+#include "common/slurm/standing.h"
 #include "common/util.h"
 
 #define SINCE_SLURM(major, minor) (SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(major, minor, 0))
@@ -111,3 +112,9 @@ char *features_of_desktop(const node_info_t *node);
 json_t *desktop_ranks(const node_info_msg_t *nodes, const char *hostlist);
 /* Gives them those. */
 bool serve_ranks(json_t *answer, json_t *hostlist);
+
+enum standing node_standing(const node_info_t *node);
+/* The request has sets of names: "desktops", and "wake" and "sleep". With nobody in the last two
+ * the answer's "power" lists the nodes. Else it has "woken", "sent_down", and those that are
+ * "kept". */
+bool serve_power(json_t *answer, json_t *request);

@@ -11,6 +11,7 @@ static const struct {
 } surveys[] = {
     {"desktops", serve_desktops},
     {"rescue", serve_rescue},
+    {"power", serve_power},
     {"ranks", serve_ranks},
 };
 
