@@ -31,7 +31,9 @@ struct cpu {
 
 usec_t cpu_of_others(const struct unit *unit)
 {
-    return machine_cpu_read().busy - unit_cpu(unit);
+    /* Busy time is sampled, and falls short where a hypervisor drops ticks. Idle time is exact. */
+    return clock_usec(CLOCK_MONOTONIC) * (usec_t)sysconf(_SC_NPROCESSORS_ONLN) -
+           machine_cpu_read().idle - unit_cpu(unit);
 }
 
 static double cpu_count(void)
