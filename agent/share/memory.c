@@ -17,6 +17,10 @@
 #define SWAP_REST (30 * SEC)
 /* Under `share`, Slurm would start the next job into the same shortage. */
 #define CROWDED_FOR (10 * MINUTE)
+/* A job that cannot be requeued stays until an eighth of the reserve is left. Its memory takes a
+ * while to come back. */
+#define KILL_BELOW 8
+#define KILL_REST (10 * SEC)
 #define REMEMBERED 64
 
 struct memory {
@@ -34,6 +38,7 @@ struct memory {
     usec_t swap_after; /* the next pass */
 
     uint32_t victim;
+    usec_t kill_after;
     uint32_t crowded_out[REMEMBERED]; /* jobs that did not fit while the machine was lent */
     size_t crowded_count;
 };
@@ -84,22 +89,44 @@ static bool has_had_its_chance(const struct memory *memory, const struct job *jo
     return false;
 }
 
-static void evict_one(struct memory *memory, uint64_t needed)
+static struct job *choose(const struct memory *memory, uint64_t needed, bool movable)
 {
     struct agent *agent = memory->host->agent;
     AUTO_FREE struct candidate *candidates = NULL;
-    struct now now = clock_now();
     size_t count = 0;
 
     EACH_JOB (job, agent) {
-        if (!must_yield(agent, job) || job_is_over(job) || !job_can_leave(job) || job->refused ||
-            has_had_its_chance(memory, job))
+        if (!must_yield(agent, job) || job_is_over(job) ||
+            movable != (job_can_leave(job) && !job->refused) || has_had_its_chance(memory, job))
             continue;
         AUTO_MEMBERS struct members members = members_of(agent->steps, job->id);
         APPEND(candidates, count) = (struct candidate){job, members_memory(&members)};
     }
+    return choose_victim(candidates, count, needed, clock_now());
+}
 
-    struct job *job = choose_victim(candidates, count, needed, now);
+/* The kernel would do the same, but only after minutes in which the owner's desktop stands still.
+ */
+static void kill_one(struct memory *memory, uint64_t needed, usec_t now)
+{
+    struct job *job = now >= memory->kill_after ? choose(memory, needed, false) : NULL;
+
+    if (!job)
+        return;
+    log_warning("Memory has run out, and job %u cannot be requeued, so it is killed", job->id);
+    AUTO_MEMBERS struct members members = members_of(memory->host->agent->steps, job->id);
+    members_kill(&members);
+    memory->kill_after = now + KILL_REST;
+}
+
+static void evict_one(struct memory *memory, uint64_t needed)
+{
+    struct agent *agent = memory->host->agent;
+    struct job *job = choose(memory, needed, true);
+    usec_t now = clock_usec(CLOCK_MONOTONIC);
+
+    if (!job && !is_lending(agent) && room_in(memory->last) < reserve_of(memory) / KILL_BELOW)
+        kill_one(memory, needed, now);
     if (!job)
         return;
     log_warning("Memory is running out, so job %u must leave", job->id);
@@ -108,7 +135,7 @@ static void evict_one(struct memory *memory, uint64_t needed)
     if (is_lending(agent))
         memory->crowded_out[memory->crowded_count++ % REMEMBERED] = job->id;
     else
-        agent->crowded_until = now.mono + CROWDED_FOR;
+        agent->crowded_until = now + CROWDED_FOR;
     agent_update(agent);
 }
 

@@ -119,12 +119,11 @@ def test_the_job_that_frees_enough_at_the_least_loss_is_requeued(guest, hogs, ch
 
 
 @pytest.mark.slow
-def test_the_kernel_takes_a_job_that_cannot_be_requeued_before_the_owners_program(guest, hogs):
+def test_a_job_that_cannot_be_requeued_dies_before_the_owners_program(guest, hogs):
     _, pid = hogs.job("job", 200, "--no-requeue")
     guest.syield("pause")
-    owner = hogs.owner(hogs.available() + 100)
+    owner = hogs.owner(hogs.available() + 50, pause=0.01)
     assert (hogs.alive(owner), hogs.alive(pid)) == (True, False)
-    assert hogs.killed_by_kernel() > 0
 
 
 @pytest.mark.slow
