@@ -51,9 +51,15 @@ def used(*patterns: str) -> float:
 
 def shares(seconds: float) -> Shares:
     def totals() -> tuple[float, ...]:
+        """Of three readings the quickest, since this process may be starved during one."""
+        return min(reading() for _ in range(3))[1:]
+
+    def reading() -> tuple[float, ...]:
+        start = time.monotonic()
         idle = int(Path("/proc/stat").read_text().split()[4]) / os.sysconf("SC_CLK_TCK")
         jobs = used("system.slice/*slurmstepd.scope", "system.slice/slurmd.service")
-        return time.monotonic(), used("user.slice"), jobs, idle
+        owner = used("user.slice")
+        return time.monotonic() - start, start, owner, jobs, idle
 
     before = totals()
     time.sleep(seconds)
