@@ -150,7 +150,8 @@ def test_jobs_give_way_where_slurm_makes_no_cgroups(guest, call):
 def test_jobs_give_way_on_cgroup_v1(tmp_path):
     with contextlib.closing(Machine(
             Path(os.environ["SLURM_YIELD_IMAGE"]), Path(os.environ["SLURM_YIELD_PACKAGES"]),
-            tmp_path, "systemd.unified_cgroup_hierarchy=0")) as machine:
+            tmp_path,
+            "systemd.unified_cgroup_hierarchy=0 SYSTEMD_CGROUP_ENABLE_LEGACY_FORCE=1")) as machine:
         machine.wait_ready()
         guest, call = Guest(machine), machine.call
         guest.reset()
