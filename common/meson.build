@@ -8,8 +8,8 @@ common_lib = static_library('common',
 common = declare_dependency(link_with: common_lib, include_directories: top, dependencies: inih)
 
 store_deps = [common, jansson, libsystemd, dependency('threads')]
-store = declare_dependency(link_with: static_library('store', 'store.c', dependencies: store_deps),
-                           dependencies: store_deps)
+store_lib = static_library('store', 'store.c', 'worker.c', dependencies: store_deps)
+store = declare_dependency(link_with: store_lib, dependencies: store_deps)
 
 subdir('command')
 subdir('slurm')

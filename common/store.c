@@ -3,11 +3,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <pthread.h>
-#include <sys/eventfd.h>
 #include <sys/stat.h>
 
 #include "common/log.h"
+#include "common/worker.h"
 
 struct file {
     char *name, *text;
@@ -25,15 +24,10 @@ struct batch {
     size_t file_count, waiter_count;
 };
 
-/* The thread shares nothing with the loop but the files of `writing`, which are its alone until it
- * is joined. So there is no lock for the loop to wait on. */
 struct store {
     int directory;
-    int finished;
-    sd_event_source *source;
+    struct worker *worker; /* uses the files of `writing` */
     struct batch waiting, writing;
-    bool busy;
-    pthread_t thread;
     char *failing; /* the file whose last write failed */
     int error;
 };
@@ -57,35 +51,28 @@ static int write_file(int directory, const struct file *file)
     return error;
 }
 
-static void *write_batch(void *userdata)
+static void write_batch(void *userdata)
 {
     struct store *store = userdata;
 
     for (size_t i = 0; i < store->writing.file_count; i++)
         store->writing.files[i].error = write_file(store->directory, &store->writing.files[i]);
-    eventfd_write(store->finished, 1);
-    return NULL;
 }
 
 static void start(struct store *store)
 {
-    if (store->busy || store->waiting.file_count == 0)
+    if (worker_is_busy(store->worker) || store->waiting.file_count == 0)
         return;
     store->writing = store->waiting;
     store->waiting = (struct batch){0};
-    store->busy = true;
-    must(pthread_create(&store->thread, NULL, write_batch, store) == 0 ? store : NULL);
+    worker_start(store->worker);
 }
 
-static void finish(struct store *store)
+static void on_written(void *userdata)
 {
-    eventfd_t count = 0;
-
-    pthread_join(store->thread, NULL);
-    eventfd_read(store->finished, &count);
-    store->busy = false;
-
+    struct store *store = userdata;
     struct batch batch = store->writing;
+
     for (struct file *file = batch.files; file < batch.files + batch.file_count; file++) {
         if (file->error && text_replace(&store->failing, file->name))
             log_error("Cannot save %s: %s", file->name, strerror(-file->error));
@@ -107,17 +94,11 @@ static void finish(struct store *store)
     free(batch.waiters);
 }
 
-static int on_finished(sd_event_source *source, int fd, uint32_t events, void *userdata)
-{
-    finish(userdata);
-    return 0;
-}
-
 int store_new(struct store **ret, sd_event *event, const char *directory)
 {
     struct store *store = *ret = NEW(struct store);
 
-    store->directory = store->finished = -1;
+    store->directory = -1;
     if (!directory)
         return 0;
     if (mkdir(directory, 0700) < 0 && errno != EEXIST)
@@ -125,14 +106,14 @@ int store_new(struct store **ret, sd_event *event, const char *directory)
     store->directory = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (store->directory < 0)
         return -errno;
-    store->finished = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-    return sd_event_add_io(event, &store->source, store->finished, EPOLLIN, on_finished, store);
+    store->worker = worker_new(event, write_batch, on_written, store);
+    return 0;
 }
 
 void store_wait(struct store *store)
 {
-    while (store && store->busy)
-        finish(store);
+    if (store)
+        worker_wait(store->worker);
 }
 
 void store_free(struct store *store)
@@ -140,8 +121,7 @@ void store_free(struct store *store)
     if (!store)
         return;
     store_wait(store);
-    sd_event_source_unref(store->source);
-    closep(&store->finished);
+    worker_free(store->worker);
     closep(&store->directory);
     free(store->failing);
     free(store);
@@ -196,7 +176,7 @@ void store_flush(struct store *store, store_done done, void *userdata)
 {
     struct batch *last = store->waiting.file_count ? &store->waiting : &store->writing;
 
-    if (store->busy)
+    if (worker_is_busy(store->worker))
         APPEND(last->waiters, last->waiter_count) = (struct waiter){done, userdata};
     else
         done(store->error, userdata);

@@ -15,7 +15,7 @@ int store_new(struct store **ret, sd_event *event, const char *directory);
 /* Finishes what is still to be written, and runs the callbacks. */
 void store_free(struct store *store);
 
-/* Blocks until nothing is left to write, and runs the callbacks. */
+/* For when the loop has ended: blocks until all is written, and runs the callbacks. */
 void store_wait(struct store *store);
 
 /* Blocks, so it is for start-up. NULL if there is no such file. One that is damaged, or of a format

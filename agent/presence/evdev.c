@@ -137,7 +137,7 @@ static void look_and_tell(struct presence *presence)
         return;
     sd_event_source_set_enabled(evdev->first_input, SD_EVENT_OFF);
     evdev->looks_left = EARLY_LOOKS;
-    presence_wake_at(evdev->look, evdev->input.last + LOOK_EVERY);
+    timer_set(evdev->look, evdev->input.last + LOOK_EVERY);
 }
 
 static int on_first_input(sd_event_source *source, int fd, uint32_t events, void *userdata)
@@ -152,7 +152,7 @@ static int on_look(sd_event_source *timer, uint64_t due, void *userdata)
 
     look_and_tell(presence);
     if (--presence->evdev->looks_left > 0)
-        presence_wake_at(timer, due + LOOK_EVERY);
+        timer_set(timer, due + LOOK_EVERY);
     return 0;
 }
 
@@ -259,14 +259,14 @@ static int start(struct presence *presence)
 {
     struct evdev *evdev = presence->evdev = NEW(struct evdev);
 
+    evdev->look = timer_new(presence->event, CLOCK_MONOTONIC, on_look, presence);
     evdev->set = epoll_create1(EPOLL_CLOEXEC);
     if (evdev->set < 0)
         return -errno;
     int r = sd_event_add_io(presence->event, &evdev->first_input, evdev->set, EPOLLIN,
                             on_first_input, presence);
-    if (r >= 0)
-        r = sd_event_source_set_priority(evdev->first_input, SD_EVENT_PRIORITY_IMPORTANT);
-    return r < 0 ? r : presence_add_timer(presence, &evdev->look, on_look);
+    return r < 0 ? r
+                 : sd_event_source_set_priority(evdev->first_input, SD_EVENT_PRIORITY_IMPORTANT);
 }
 
 static void stop(struct presence *presence)

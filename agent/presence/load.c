@@ -83,7 +83,7 @@ static int on_probe(sd_event_source *timer, uint64_t due, void *userdata)
     if (++load->window == LENGTH(probe_windows))
         change(presence, true, load->probed.at);
     else
-        presence_wake_at(timer, load->probed.at + probe_windows[load->window]);
+        timer_set(timer, load->probed.at + probe_windows[load->window]);
     return 0;
 }
 
@@ -111,7 +111,7 @@ static void judge(struct presence *presence, bool suspect, usec_t now)
     } else if (suspect) {
         load->probed = load->scanned;
         load->window = 0;
-        presence_wake_at(load->probe, load->probed.at + probe_windows[0]);
+        timer_set(load->probe, load->probed.at + probe_windows[0]);
     }
 }
 
@@ -164,7 +164,8 @@ static void configure(struct presence *presence)
 static int start(struct presence *presence)
 {
     presence->load = NEW(struct load);
-    return presence_add_timer(presence, &presence->load->probe, on_probe);
+    presence->load->probe = timer_new(presence->event, CLOCK_MONOTONIC, on_probe, presence);
+    return 0;
 }
 
 static void stop(struct presence *presence)

@@ -25,26 +25,13 @@ static bool wants_tick(const struct presence *presence, const struct source *sou
     return source->wants_tick && source->wants_tick(presence);
 }
 
-void presence_wake_at(sd_event_source *timer, usec_t moment)
-{
-    sd_event_source_set_time(timer, moment);
-    sd_event_source_set_enabled(timer, SD_EVENT_ONESHOT);
-}
-
-int presence_add_timer(struct presence *presence, sd_event_source **ret,
-                       sd_event_time_handler_t handler)
-{
-    return sd_event_add_time(presence->event, ret, CLOCK_MONOTONIC, USEC_NEVER, 1, handler,
-                             presence);
-}
-
 void presence_plan_tick(struct presence *presence)
 {
     if (sd_event_source_get_enabled(presence->tick, NULL) > 0)
         return;
     for (size_t i = 0; i < LENGTH(sources); i++)
         if (wants_tick(presence, sources[i])) {
-            presence_wake_at(presence->tick, next_tick(clock_usec(CLOCK_MONOTONIC)));
+            timer_set(presence->tick, next_tick(clock_usec(CLOCK_MONOTONIC)));
             return;
         }
 }
@@ -84,13 +71,10 @@ int presence_new(struct presence **ret, sd_event *event, sd_bus *bus,
 
     *presence = (struct presence){.event = event, .bus = bus, .settings = settings, .host = *host};
     presence->processes = processes_new(&presence->host);
-    int r = presence_add_timer(presence, &presence->tick, on_tick);
-    if (r < 0) {
-        free_started(presence, 0);
-        return r;
-    }
+    presence->tick = timer_new(event, CLOCK_MONOTONIC, on_tick, presence);
     for (size_t i = 0; i < LENGTH(sources); i++) {
-        r = sources[i]->start(presence);
+        int r = sources[i]->start(presence);
+
         if (r < 0) {
             log_error("Cannot start the presence source %s: %s", sources[i]->name, strerror(-r));
             free_started(presence, i + 1);
@@ -116,7 +100,7 @@ void presence_reconfigure(struct presence *presence)
     gather(presence);
     awake_review(presence);
     /* What is sampled should not wait for a tick to show under the new settings. */
-    presence_wake_at(presence->tick, 0);
+    timer_set(presence->tick, 0);
 }
 
 const struct signs *presence_signs(const struct presence *presence)

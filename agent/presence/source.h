@@ -2,6 +2,7 @@
 #pragma once
 
 #include "agent/presence/presence.h"
+#include "common/timer.h"
 
 struct login;
 
@@ -50,11 +51,6 @@ extern const struct source reporters_source, evdev_source, logins_source, termin
  * to want ticks. */
 void presence_update(struct presence *presence);
 void presence_plan_tick(struct presence *presence);
-
-/* An exact timer that waits for presence_wake_at(), and hands `presence` to its handler. */
-int presence_add_timer(struct presence *presence, sd_event_source **ret,
-                       sd_event_time_handler_t handler);
-void presence_wake_at(sd_event_source *timer, usec_t moment);
 
 static inline void activity_merge(struct activity *into, struct activity from)
 {

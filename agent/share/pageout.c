@@ -1,8 +1,6 @@
 #include "agent/share/pageout.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
-#include <sys/eventfd.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/syscall.h>
@@ -11,6 +9,7 @@
 #include "agent/share/members.h"
 #include "agent/share/meminfo.h"
 #include "agent/share/rules.h"
+#include "common/worker.h"
 
 /* So much is moved between two looks at whether it is still wanted. */
 #define BITE (16 * MIB)
@@ -19,16 +18,14 @@ struct pageout {
     const struct share_host *host;
     void (*done)(void *userdata);
     void *userdata;
-    int finished;
-    sd_event_source *source;
+    struct worker *worker;
 
-    /* While `job` is set, the thread reads these and the loop leaves them alone. */
+    /* While `job` is set, the worker reads these and the loop leaves them alone. */
     uint32_t job;
     uint64_t goal;
     char **files; /* memory.reclaim of each step, where there is one */
     size_t file_count;
     struct members members;
-    pthread_t thread;
     atomic_bool cancelled;
 };
 
@@ -73,7 +70,7 @@ static void advise(struct pageout *pageout, pid_t pid)
     }
 }
 
-static void *work(void *userdata)
+static void work(void *userdata)
 {
     struct pageout *pageout = userdata;
 
@@ -81,29 +78,22 @@ static void *work(void *userdata)
         reclaim(pageout, pageout->files[i]);
     for (size_t i = 0; i < pageout->members.count && is_wanted(pageout); i++)
         advise(pageout, pageout->members.pids[i]);
-    eventfd_write(pageout->finished, 1);
-    return NULL;
 }
 
-static void finish(struct pageout *pageout)
+static void forget_job(struct pageout *pageout)
 {
-    eventfd_t count = 0;
-
-    pthread_join(pageout->thread, NULL);
-    eventfd_read(pageout->finished, &count);
     while (pageout->file_count > 0)
         free(pageout->files[--pageout->file_count]);
     members_done(&pageout->members);
     pageout->job = 0;
 }
 
-static int on_finished(sd_event_source *source, int fd, uint32_t events, void *userdata)
+static void on_finished(void *userdata)
 {
     struct pageout *pageout = userdata;
 
-    finish(pageout);
+    forget_job(pageout);
     pageout->done(pageout->userdata);
-    return 0;
 }
 
 void pageout_start(struct pageout *pageout, uint32_t job, uint64_t goal)
@@ -124,7 +114,7 @@ void pageout_start(struct pageout *pageout, uint32_t job, uint64_t goal)
     pageout->job = job;
     pageout->goal = goal;
     pageout->cancelled = false;
-    must(pthread_create(&pageout->thread, NULL, work, pageout) == 0 ? pageout : NULL);
+    worker_start(pageout->worker);
 }
 
 uint32_t pageout_job(const struct pageout *pageout)
@@ -145,19 +135,15 @@ struct pageout *pageout_new(const struct share_host *host, void (*done)(void *us
     pageout->host = host;
     pageout->done = done;
     pageout->userdata = userdata;
-    pageout->finished = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-    sd_event_add_io(host->agent->event, &pageout->source, pageout->finished, EPOLLIN, on_finished,
-                    pageout);
+    pageout->worker = worker_new(host->agent->event, work, on_finished, pageout);
     return pageout;
 }
 
 void pageout_free(struct pageout *pageout)
 {
     pageout_cancel(pageout);
-    if (pageout->job)
-        finish(pageout);
-    sd_event_source_unref(pageout->source);
-    closep(&pageout->finished);
+    worker_free(pageout->worker);
+    forget_job(pageout);
     free(pageout->files);
     free(pageout);
 }
