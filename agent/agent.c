@@ -4,12 +4,12 @@
 
 #include "agent/bus/server.h"
 #include "agent/guest/guest.h"
+#include "agent/history/history.h"
 #include "agent/jobs/steps.h"
 #include "agent/presence/presence.h"
 #include "agent/share/share.h"
 #include "agent/slurm/liaison.h"
 #include "agent/state/config.h"
-#include "agent/state/history.h"
 #include "agent/state/journal.h"
 #include "common/log.h"
 #include "common/slurm/protocol.h"
@@ -27,7 +27,7 @@ static void gather_facts(struct agent *agent, struct now now)
         facts->signs.departure = DEPARTURE_SHUTDOWN;
     if (departure != facts->signs.departure)
         sync_forget(&agent->sync);
-    owners_seat(&agent->owners, sitter);
+    owners_seat(agent->owners, sitter);
 
     bool returned =
         visit_update(&facts->visit, &facts->signs, agent->settings->input.idle_after, now.mono);
@@ -88,9 +88,12 @@ static void grip_jobs(struct agent *agent, struct now now)
 {
     struct job *end = agent->ledger.jobs + agent->ledger.count;
 
-    for (struct job *job = agent->ledger.jobs; job < end; job++)
-        job->own = job->view.state != SEEN_NOTHING && !job->view.spans &&
-                   owners_include(&agent->owners, job->view.uid);
+    for (struct job *job = agent->ledger.jobs; job < end; job++) {
+        bool only_here = job->view.state != SEEN_NOTHING && !job->view.spans;
+
+        job->own = only_here && owners_include(agent->owners, job->view.uid);
+        job->may_be_own = only_here && !owners_know(agent->owners, job->view.uid);
+    }
     make_plan(agent, now);
     if (!agent->dry_run)
         steps_grip(agent->steps, now.mono);
@@ -117,7 +120,7 @@ void agent_reconfigure(struct agent *agent)
 {
     agent->facts.work = (struct span){0};
     agent->calendar_changed = true;
-    owners_configure(&agent->owners, agent->settings->node.owners);
+    owners_configure(agent->owners, agent->settings->node.owners);
     configure_guest(agent);
     if (agent->presence)
         presence_reconfigure(agent->presence);
@@ -250,22 +253,34 @@ static int on_timer(sd_event_source *source, usec_t usec, void *userdata)
     return 0;
 }
 
+static void on_owners(bool news, void *userdata)
+{
+    struct agent *agent = userdata;
+
+    if (agent->server)
+        server_owners_answered(agent->server);
+    if (news && agent->presence)
+        presence_owners_changed(agent->presence);
+    if (news)
+        agent_update(agent);
+}
+
 void agent_init(struct agent *agent)
 {
     agent->settings = config_settings(agent->config);
     agent->ledger = (struct ledger){.evicted = on_evicted, .userdata = agent};
     agent->sync = (struct sync){&agent->ledger, AGENT_REASON, agent->dry_run};
-    agent->owners.last_sitter = NO_USER;
     agent->logged.action = ACTION_EVICT;
     agent->calendar_changed = true;
 
     agent->mono_timer = timer_new(agent->event, CLOCK_MONOTONIC, on_timer, agent);
     agent->wall_timer = timer_new(agent->event, CLOCK_REALTIME, on_timer, agent);
     sd_event_add_defer(agent->event, &agent->follow_up, on_follow_up, agent);
+    agent->owners = owners_new(agent->event, on_owners, agent);
     agent->steps = steps_new(agent->event, &agent->ledger, agent_update, agent);
     agent->liaison = liaison_new(agent);
     /* Only now are the head node's settings in. */
-    owners_configure(&agent->owners, agent->settings->node.owners);
+    owners_configure(agent->owners, agent->settings->node.owners);
     agent->share = agent->dry_run ? NULL : share_new(agent);
     agent->guest = guest_new(agent->event);
     configure_guest(agent);
@@ -292,7 +307,7 @@ void agent_done(struct agent *agent)
     store_free(agent->memo);
     store_free(agent->store);
     sync_done(&agent->sync);
-    owners_done(&agent->owners);
+    owners_free(agent->owners);
     json_decref(agent->saved);
     free(agent->ledger.jobs);
     free(agent->site.node);

@@ -37,8 +37,8 @@ struct agent {
     struct liaison *liaison;
     struct share *share; /* NULL under --dry-run */
     struct guest *guest;
+    struct owners *owners;
 
-    struct owners owners;
     struct site site;
     struct facts facts;
     struct ledger ledger;

@@ -11,11 +11,11 @@
 #include "agent/bus/server.h"
 #include "agent/bus/throttle.h"
 #include "agent/guest/guest.h"
+#include "agent/history/history.h"
 #include "agent/jobs/process.h"
 #include "agent/presence/presence.h"
 #include "agent/slurm/liaison.h"
 #include "agent/state/config.h"
-#include "agent/state/history.h"
 #include "agent/state/journal.h"
 #include "common/bus-names.h"
 #include "common/log.h"
@@ -154,7 +154,7 @@ static void on_presence(void *userdata)
 
 static bool is_owner(uid_t uid, void *userdata)
 {
-    return owners_include(&((struct agent *)userdata)->owners, uid);
+    return owners_include(((struct agent *)userdata)->owners, uid);
 }
 
 static bool in_job(pid_t pid, void *userdata)

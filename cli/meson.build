@@ -1,8 +1,8 @@
 cli_deps = [slurm_client, command_line]
 cli_lib = static_library('cli',
   files(
-    'agent.c', 'choice.c', 'config.c', 'doctor-desktop.c', 'doctor-slurm.c', 'doctor.c', 'eject.c',
-    'history.c', 'reserve.c', 'status.c', 'summary.c', 'words.c',
+    'agent.c', 'choice.c', 'config.c', 'doctor/desktop.c', 'doctor/doctor.c', 'doctor/slurm.c',
+    'eject.c', 'history.c', 'reserve.c', 'status.c', 'summary.c', 'words.c',
   ),
   dependencies: cli_deps)
 cli = declare_dependency(link_with: cli_lib, dependencies: cli_deps)

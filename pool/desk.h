@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/slurm/report.h"
-#include "pool/selection.h"
+#include "pool/commands/selection.h"
 
 /* A desktop that has been known for this long, and not lent in it, is in trouble. */
 #define NEVER_LENT_DAYS TALLY_DAYS

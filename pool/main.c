@@ -1,7 +1,7 @@
 #include "common/command/dispatch.h"
 #include "common/settings/keys.h"
 #include "common/util.h"
-#include "pool/commands.h"
+#include "pool/commands/commands.h"
 
 static void print_keys(void)
 {

@@ -8,7 +8,7 @@
 
 #include "common/log.h"
 #include "common/timer.h"
-#include "pool/commands.h"
+#include "pool/commands/commands.h"
 #include "pool/desktops/duty.h"
 #include "pool/margin/duty.h"
 #include "pool/route/ranks.h"

@@ -7,8 +7,9 @@
 #include "agent/presence/presence.h"
 #include "common/util.h"
 
-/* Calls that wait for a verdict: of one connection, of one user at polkit, and in all. */
+/* Calls that wait for a verdict: of one connection, of one user at either authority, and in all. */
 #define MAX_PER_SENDER 32
+#define MAX_AT_DATABASE 32
 #define MAX_AT_POLKIT 4
 #define MAX_WAITING 2048
 #define PASSWORD_PATIENCE (5 * MINUTE)
@@ -33,23 +34,29 @@ static const struct rule {
     {"GetHistory", method_get_history, "org.slurmyield.read-history"},
 };
 
+enum stage {
+    AT_BUS,
+    AT_DATABASE,
+    AT_POLKIT,
+};
+
 struct visitor {
-    LIST_ENTRY(visitor) link;
+    TAILQ_ENTRY(visitor) link;
     struct gate *gate;
     const struct rule *rule;
     struct call call;
     sd_bus_slot *question;
-    bool at_polkit;
+    enum stage stage;
 };
 
 struct gate {
     struct agent *agent;
-    LIST_HEAD(, visitor) waiting;
+    TAILQ_HEAD(, visitor) waiting;
 };
 
 static void dismiss(struct visitor *visitor)
 {
-    LIST_REMOVE(visitor, link);
+    TAILQ_REMOVE(&visitor->gate->waiting, visitor, link);
     sd_bus_slot_unref(visitor->question);
     sd_bus_message_unref(visitor->call.message);
     free(visitor);
@@ -73,6 +80,18 @@ static int admit(struct visitor *visitor)
     return 0;
 }
 
+/* False if so many of that user's calls are at that stage already. */
+static bool move_on(struct visitor *visitor, enum stage stage, unsigned limit)
+{
+    const struct visitor *other = NULL;
+    unsigned count = 0;
+
+    TAILQ_FOREACH (other, &visitor->gate->waiting, link)
+        count += other->stage == stage && other->call.uid == visitor->call.uid;
+    visitor->stage = stage;
+    return count < limit;
+}
+
 static int on_polkit(sd_bus_message *reply, void *userdata, sd_bus_error *error)
 {
     int authorized = false;
@@ -91,16 +110,11 @@ static int ask_polkit(struct visitor *visitor)
     sd_bus_message *call = visitor->call.message;
     sd_bus *bus = sd_bus_message_get_bus(call);
     uint32_t interactive = sd_bus_message_get_allow_interactive_authorization(call) > 0;
-    const struct visitor *other = NULL;
-    unsigned count = 0;
 
-    LIST_FOREACH (other, &visitor->gate->waiting, link)
-        count += other->at_polkit && other->call.uid == visitor->call.uid;
-    if (count >= MAX_AT_POLKIT)
+    if (!move_on(visitor, AT_POLKIT, MAX_AT_POLKIT))
         return refuse(visitor, SD_BUS_ERROR_LIMITS_EXCEEDED,
                       "Too many of your calls wait for polkit");
 
-    visitor->at_polkit = true;
     visitor->question = sd_bus_slot_unref(visitor->question);
     if (sd_bus_message_new_method_call(
             bus, &question, "org.freedesktop.PolicyKit1", "/org/freedesktop/PolicyKit1/Authority",
@@ -135,6 +149,36 @@ static bool read_credentials(sd_bus_message *reply, struct call *call)
     return call->uid != NO_USER && call->pid > 0;
 }
 
+static bool is_root(uid_t uid)
+{
+    return uid == 0 || uid == geteuid();
+}
+
+static bool is_welcome(const struct visitor *visitor)
+{
+    const struct call *call = &visitor->call;
+
+    return is_root(call->uid) || owners_include(call->agent->owners, call->uid) ||
+           (!visitor->rule->polkit &&
+            presence_is_desktop_login(call->agent->presence, call->uid, call->pid));
+}
+
+static int judge(struct visitor *visitor)
+{
+    struct call *call = &visitor->call;
+
+    if (call->agent->phase != PHASE_RUNNING)
+        return refuse(visitor, SD_BUS_ERROR_FAILED, "The agent is stopping");
+    if (is_welcome(visitor)) {
+        call->by_sitter = !is_root(call->uid) && !owners_are_named(call->agent->owners);
+        return admit(visitor);
+    }
+    if (visitor->rule->polkit)
+        return ask_polkit(visitor);
+    return refuse(visitor, SD_BUS_ERROR_ACCESS_DENIED,
+                  "Only a desktop login or this machine's owner may report presence");
+}
+
 static int on_credentials(sd_bus_message *reply, void *userdata, sd_bus_error *error)
 {
     struct visitor *visitor = userdata;
@@ -146,20 +190,24 @@ static int on_credentials(sd_bus_message *reply, void *userdata, sd_bus_error *e
     if (process_in_job(call->pid))
         return refuse(visitor, SD_BUS_ERROR_ACCESS_DENIED,
                       "A cluster job may not act for this machine's owner");
-    if (agent->phase != PHASE_RUNNING)
-        return refuse(visitor, SD_BUS_ERROR_FAILED, "The agent is stopping");
-    if (call->uid == 0 || call->uid == geteuid())
-        return admit(visitor);
-    if (owners_include_now(&agent->owners, call->uid)) {
-        call->by_sitter = !owners_are_named(&agent->owners);
-        return admit(visitor);
+    if (!owners_are_named(agent->owners) || is_welcome(visitor))
+        return judge(visitor);
+    owners_check_again(agent->owners, call->uid);
+    if (!move_on(visitor, AT_DATABASE, MAX_AT_DATABASE))
+        return refuse(visitor, SD_BUS_ERROR_LIMITS_EXCEEDED,
+                      "Too many of your calls wait for the user database");
+    return 0;
+}
+
+void gate_review(struct gate *gate)
+{
+    for (struct visitor *visitor = TAILQ_FIRST(&gate->waiting), *next = NULL; visitor;
+         visitor = next) {
+        next = TAILQ_NEXT(visitor, link);
+        if (visitor->stage == AT_DATABASE &&
+            !owners_are_checking(gate->agent->owners, visitor->call.uid))
+            judge(visitor);
     }
-    if (visitor->rule->polkit)
-        return ask_polkit(visitor);
-    if (presence_is_desktop_login(agent->presence, call->uid, call->pid))
-        return admit(visitor);
-    return refuse(visitor, SD_BUS_ERROR_ACCESS_DENIED,
-                  "Only a desktop login or this machine's owner may report presence");
 }
 
 static const struct rule *rule_for(sd_bus_message *message)
@@ -181,7 +229,7 @@ int gate_call(struct gate *gate, sd_bus_message *message, sd_bus_error *error)
 
     if (!rule || !sender)
         return sd_bus_error_set(error, SD_BUS_ERROR_ACCESS_DENIED, "Nobody may call that");
-    LIST_FOREACH (visitor, &gate->waiting, link) {
+    TAILQ_FOREACH (visitor, &gate->waiting, link) {
         theirs += streq(sd_bus_message_get_sender(visitor->call.message), sender);
         all++;
     }
@@ -194,7 +242,7 @@ int gate_call(struct gate *gate, sd_bus_message *message, sd_bus_error *error)
     visitor = NEW(struct visitor);
     *visitor = (struct visitor){.gate = gate, .rule = rule, .call = call};
     sd_bus_message_ref(message);
-    LIST_INSERT_HEAD(&gate->waiting, visitor, link);
+    TAILQ_INSERT_TAIL(&gate->waiting, visitor, link);
     int r = sd_bus_call_method_async(sd_bus_message_get_bus(message), &visitor->question,
                                      "org.freedesktop.DBus", "/org/freedesktop/DBus",
                                      "org.freedesktop.DBus", "GetConnectionCredentials",
@@ -209,14 +257,15 @@ struct gate *gate_new(struct agent *agent)
     struct gate *gate = NEW(struct gate);
 
     gate->agent = agent;
+    TAILQ_INIT(&gate->waiting);
     return gate;
 }
 
 void gate_free(struct gate *gate)
 {
-    for (struct visitor *visitor = LIST_FIRST(&gate->waiting), *next = NULL; visitor;
+    for (struct visitor *visitor = TAILQ_FIRST(&gate->waiting), *next = NULL; visitor;
          visitor = next) {
-        next = LIST_NEXT(visitor, link);
+        next = TAILQ_NEXT(visitor, link);
         dismiss(visitor);
     }
     free(gate);

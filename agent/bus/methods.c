@@ -5,9 +5,9 @@
 #include <sys/param.h>
 
 #include "agent/bus/server.h"
+#include "agent/history/history.h"
 #include "agent/presence/presence.h"
 #include "agent/state/config.h"
-#include "agent/state/history.h"
 #include "agent/state/journal.h"
 #include "common/log.h"
 

@@ -145,6 +145,11 @@ void server_sources_changed(struct server *server)
     server->sources_changed = true;
 }
 
+void server_owners_answered(struct server *server)
+{
+    gate_review(server->gate);
+}
+
 void server_choice_ended(struct server *server, const char *choice)
 {
     sd_bus_emit_signal(server->bus, AGENT_PATH, AGENT_INTERFACE, "ChoiceEnded", "s", choice);

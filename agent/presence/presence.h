@@ -28,6 +28,8 @@ int presence_new(struct presence **ret, sd_event *event, sd_bus *bus,
                  const struct settings *settings, const struct presence_host *host);
 void presence_free(struct presence *presence);
 void presence_reconfigure(struct presence *presence);
+/* After `is_owner` has changed its answer. This one may call `changed`. */
+void presence_owners_changed(struct presence *presence);
 
 const struct signs *presence_signs(const struct presence *presence);
 /* The user of the active local login, or NO_USER, as always without logind. */

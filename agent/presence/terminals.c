@@ -17,6 +17,7 @@ struct terminal {
     int watch;
     bool read;    /* since the last look */
     bool used;    /* by an owner */
+    bool foreign; /* typed on by someone who is not known for an owner */
     time_t atime; /* when it was last looked at */
 };
 
@@ -106,8 +107,10 @@ static bool is_window(const struct presence *presence, const struct terminal *te
 static bool is_owners(struct presence *presence, struct terminal *terminal,
                       const struct stat *status)
 {
-    if (is_window(presence, terminal) ||
-        !presence->host.is_owner(status->st_uid, presence->host.userdata))
+    if (is_window(presence, terminal))
+        return false;
+    terminal->foreign = !presence->host.is_owner(status->st_uid, presence->host.userdata);
+    if (terminal->foreign)
         return false;
     if (terminal->used)
         return true;
@@ -196,6 +199,16 @@ void terminals_recall(struct presence *presence, const char *name)
     look(presence, clock_usec(CLOCK_MONOTONIC));
     for (size_t i = 0; i < terminals->count; i++)
         if (streq(terminals->all[i].name, name))
+            recall(presence, &terminals->all[i]);
+    presence_plan_tick(presence);
+}
+
+void presence_owners_changed(struct presence *presence)
+{
+    struct terminals *terminals = presence->terminals;
+
+    for (size_t i = 0; i < terminals->count; i++)
+        if (terminals->all[i].foreign)
             recall(presence, &terminals->all[i]);
     presence_plan_tick(presence);
 }

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "agent/bus/properties.h"
+#include "agent/history/history.h"
 #include "agent/state/config.h"
-#include "agent/state/history.h"
 #include "common/log.h"
 #include "common/slurm/protocol.h"
 

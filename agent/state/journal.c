@@ -110,7 +110,7 @@ void journal_save(struct agent *agent)
     /* clang-format off */
     json_auto_t *journal = must(json_pack("{ss so sI ss sb so so sb sb so s{ss? ss? sb sI}}",
         "boot", boot_id(), "choices", choices_to_json(&agent->facts.choices),
-        "sitter", (json_int_t)agent->owners.last_sitter,
+        "sitter", (json_int_t)owners_last_sitter(agent->owners),
         "action", action_name(action), "load", agent->facts.signs.load,
         "input", activity_to_json(agent, visit->input, now),
         "terminal", activity_to_json(agent, visit->terminal, now),
@@ -142,7 +142,7 @@ void journal_load(struct agent *agent)
     if (!journal)
         return;
     choices_from_json(&facts->choices, json_object_get(journal, "choices"));
-    agent->owners.last_sitter = (uid_t)json_number_at(journal, "sitter");
+    owners_seat(agent->owners, (uid_t)json_number_at(journal, "sitter"));
     agent->sync.may_be_ours = json_flag(journal, "drained");
     agent->sync.may_have_booked = json_flag(journal, "booked");
     ledger_from_json(&agent->ledger, json_object_get(journal, "jobs"), same_boot, now);

@@ -72,8 +72,9 @@ struct job_target {
 
 struct job {
     uint32_t id;
-    bool here; /* it has steps on this node */
-    bool own;  /* the owner's, and wholly here */
+    bool here;       /* it has steps on this node */
+    bool own;        /* the owner's, and wholly here */
+    bool may_be_own; /* the user database has yet to say */
     struct job_view view;
     usec_t look_at; /* when to ask Slurm again; 0: the view is not to be trusted */
 

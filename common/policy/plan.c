@@ -79,6 +79,8 @@ static enum cause plan_cause(struct planner *planner, const struct job *job)
         return job->eject;
     if (is_departing(situation))
         return situation->decision.reason == REASON_SLEEP ? CAUSE_SLEEP : CAUSE_SHUTDOWN;
+    if (job->may_be_own)
+        return CAUSE_NONE;
     if ((situation->decision.action == ACTION_EVICT && !job->own) || must_free_gpus(situation, job))
         return CAUSE_OWNER;
     if (patience == USEC_NEVER || !job_can_leave(job))

@@ -225,11 +225,12 @@ static char *format_memory(const void *field)
 static int check_name(const char *name, const char *forbidden, char **error)
 {
     AUTO_FREE char *clean = text_clean(name);
+    AUTO_FREE char *trimmed = ini_trim(name);
     const char *bad = strpbrk(name, forbidden);
 
     if (strlen(name) > MAX_NAME_LENGTH)
         return refuse(error, "\"%.80s\" is longer than %d bytes", name, MAX_NAME_LENGTH);
-    if (!streq(name, clean) || name != skip_blanks(name))
+    if (!streq(name, clean) || !streq(name, trimmed))
         return refuse(error, "\"%s\" has a character that is not plain UTF-8 text", name);
     if (bad && *bad == '/')
         return refuse(error, "\"%s\" is a path; give the name alone", name);

@@ -1,7 +1,7 @@
 #include <libgen.h>
 
 #include "common/command/output.h"
-#include "pool/commands.h"
+#include "pool/commands/commands.h"
 #include "pool/group/section.h"
 #include "pool/margin/section.h"
 #include "pool/route/section.h"

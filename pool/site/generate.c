@@ -2,7 +2,7 @@
 #include <sys/stat.h>
 
 #include "common/command/output.h"
-#include "pool/commands.h"
+#include "pool/commands/commands.h"
 #include "pool/group/section.h"
 #include "pool/route/section.h"
 #include "pool/site/files.h"

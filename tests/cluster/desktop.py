@@ -10,7 +10,7 @@ import re
 import shutil
 import textwrap
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Iterator, Optional
+from typing import TYPE_CHECKING, Any, Iterator, Optional, Sequence
 
 from . import bus, process, sandbox
 from .process import Daemon, Environment, Result
@@ -147,12 +147,13 @@ class Desktop(AgentClient):
     def configure(self, config: str = "") -> None:
         self.config_file.write_text(agent_config(self.node, self.owner, config))
 
-    def start_agent(self, config: Optional[str] = None,
-                    env: Optional[Environment] = None) -> Daemon:
+    def start_agent(self, config: Optional[str] = None, env: Optional[Environment] = None,
+                    through: Sequence[object] = ()) -> Daemon:
+        """`through` is a command that executes the rest of its arguments."""
         if config is not None:
             self.configure(config)
         self.agent = self.spawn(
-            "agent", "slurm-yield-agent", "--config", self.config_file, clean_exit=True,
+            "agent", *through, "slurm-yield-agent", "--config", self.config_file, clean_exit=True,
             env={**self.agent_env, **(env or {})}, ready=lambda: self.on_bus(bus.AGENT))
         return self.agent
 

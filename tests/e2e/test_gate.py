@@ -1,6 +1,8 @@
 """Who may do what on the bus, and that the bus is as its XML says."""
 
+import contextlib
 import json
+import os
 import xml.etree.ElementTree as ElementTree
 
 import pytest
@@ -83,6 +85,32 @@ def test_the_members_of_an_owning_group_may_act(cluster):
     desktop.syield("pause", user="stranger")
     wait_for(cluster.drained)
     assert desktop.syield("auto", user="owner", check=False).returncode == 1
+
+
+def test_the_owner_never_waits_for_the_user_database(cluster):
+    """For the agent /etc/group is a pipe, which hangs its readers as a dead LDAP server would."""
+    desktop, groups = cluster.desktop(), cluster.folder / "group"
+    os.mkfifo(groups)
+    desktop.start_display()
+    desktop.start_agent("[node]\nowners = owner, @nobody-is-in-it", through=[
+        "unshare", "--mount", "sh", "-ec", f'mount --bind {groups} /etc/group; exec "$@"', "-"])
+    desktop.start_reporter()
+    desktop.syield("auto")
+    job = cluster.running_job()
+    call = desktop.spawn("stranger", "syield", "pause", user="stranger")
+    with desktop.typing():
+        job.wait_stopped()
+    job.wait_progress()
+    desktop.syield("pause")
+    job.wait_state("SUSPENDED")
+    assert call.running()
+
+    def refused():
+        with contextlib.suppress(OSError):
+            os.close(os.open(groups, os.O_WRONLY | os.O_NONBLOCK))
+        return "Only this machine's owner" in call.log()
+
+    wait_for(refused)
 
 
 @pytest.mark.parametrize("method, arguments, cause", [

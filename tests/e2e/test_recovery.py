@@ -235,6 +235,7 @@ def test_a_node_that_registers_with_too_little_memory_is_left_to_slurm(cluster):
     stays(lambda: "Invalid node state transition" not in cluster.slurmctld.log(), 3)
 
 
+@pytest.mark.cluster(conf="RebootProgram=/bin/true")
 def test_the_admins_order_to_reboot_soon_keeps_the_node_drained(cluster, desktop):
     job = cluster.running_job()
     desktop.syield("drain")

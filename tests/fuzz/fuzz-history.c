@@ -1,5 +1,5 @@
 /* A week of the history, as it may come back from a damaged disk. */
-#include "agent/state/history-week.h"
+#include "agent/history/week.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

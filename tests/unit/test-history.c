@@ -3,7 +3,7 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 
-#include "agent/state/history.h"
+#include "agent/history/history.h"
 #include "cli/agent.h"
 #include "cli/summary.h"
 #include "tests/unit/time-helpers.h"

@@ -25,6 +25,7 @@ static const struct row {
      true,
      {RUNS, PAUSED_FOR(SETTLE), .view.noted = true, .wait_until = MONO + 1}},
     {ACTION_EVICT, GRIP_NONE, OP_NONE, true, {RUNS, MOVABLE, .own = true}},
+    {ACTION_EVICT, GRIP_FREEZE, OP_NONE, true, {RUNS, MOVABLE, .may_be_own = true}},
 
     /* Thaw at once, resume when Slurm is ready, and undrain last. */
     {ACTION_LEND, GRIP_THAW, OP_NONE, true, {SUSPENDED, BY_US, .wait_until = MONO + 1}},

@@ -12,12 +12,13 @@ enum {
 };
 #define POOL_CORES (DESKTOPS * DESKTOP_CORES + (NODES - DESKTOPS) * MAX_CORES)
 #define AWAY_AFTER 10
+#define LATE_AFTER (2 * 60)
 
-/* In core-minutes, but for the last three. */
+/* In core-minutes, but for the last four. */
 struct score {
     double done, lost;
     double offered, used; /* on desktops whose owner is away */
-    double disturbed, turnaround, jobs;
+    double disturbed, turnaround, late, jobs;
 };
 
 struct pool {
@@ -143,7 +144,10 @@ static void live_week(struct pool *pool, struct score *score)
     /* The jobs of Monday to Friday; one that is not done by Sunday night counts until then. */
     for (const struct task *task = pool->tasks; task < pool->tasks + pool->task_count; task++)
         if (task->arrives >= WARM_UP && task->arrives < WARM_UP + 5 * DAY_MINUTES) {
-            score->turnaround += (task->finished ? task->finished : MINUTES) - task->arrives;
+            int took = (task->finished ? task->finished : MINUTES) - task->arrives;
+
+            score->turnaround += took;
+            score->late += took > task->minutes + LATE_AFTER;
             score->jobs++;
         }
 }
@@ -157,8 +161,8 @@ static struct score simulate(const struct policy *policy, bool long_jobs, double
     if (policy->key &&
         layers_set(layers, ORIGIN_FILE, key_find(policy->key, NULL), policy->value, NULL) < 0)
         abort();
-    for (unsigned short week = 0; week < WEEKS; week++) {
-        unsigned short seed[3] = {2027, week, week};
+    for (int week = 0; week < WEEKS; week++) {
+        unsigned short seed[3] = {2027, (unsigned short)week, (unsigned short)week};
         AUTO_FREE struct pool *pool = NEW(struct pool);
 
         *pool = (struct pool){policy, layers_settings(layers)};
@@ -181,16 +185,16 @@ int main(void)
 {
     for (int long_jobs = 1; long_jobs >= 0; long_jobs--) {
         printf("| %s | Useful core-hours | Lost | Of the time away | Owners disturbed | Turnaround "
-               "|\n|---|--:|--:|--:|--:|--:|\n",
+               "| Late |\n|---|--:|--:|--:|--:|--:|--:|\n",
                long_jobs ? "Mixed jobs" : "Short jobs");
         for (const struct policy *policy = policies; policy < policies + policy_count; policy++) {
             struct score full = simulate(policy, long_jobs, 2);
             struct score half = simulate(policy, long_jobs, 0.5);
 
-            printf("| %s | %.0f | %.0f | %.1f %% | %.2f s | %.2f h |\n", policy->name,
+            printf("| %s | %.0f | %.0f | %.1f %% | %.2f s | %.2f h | %.1f %% |\n", policy->name,
                    (full.done - full.lost) / 60 / WEEKS, full.lost / 60 / WEEKS,
                    100 * (full.used - full.lost) / full.offered, full.disturbed / WEEKS / DESKTOPS,
-                   half.turnaround / half.jobs / 60);
+                   half.turnaround / half.jobs / 60, 100 * half.late / half.jobs);
         }
         printf("\n");
     }

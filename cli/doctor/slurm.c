@@ -1,5 +1,5 @@
 #include "cli/agent.h"
-#include "cli/doctor.h"
+#include "cli/doctor/doctor.h"
 #include "common/slurm/link.h"
 
 #define FIX_CONFIG                                                                                 \

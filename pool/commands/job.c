@@ -4,7 +4,7 @@
 #include "common/command/output.h"
 #include "common/time/scan.h"
 #include "common/time/text.h"
-#include "pool/commands.h"
+#include "pool/commands/commands.h"
 #include "pool/desk.h"
 #include "pool/hostlist.h"
 

@@ -1,4 +1,4 @@
-#include "agent/state/history-week.h"
+#include "agent/history/week.h"
 
 #include <inttypes.h>
 #include <sys/param.h>

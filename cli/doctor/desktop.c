@@ -1,7 +1,7 @@
 #include <sys/sysinfo.h>
 
 #include "cli/agent.h"
-#include "cli/doctor.h"
+#include "cli/doctor/doctor.h"
 #include "cli/words.h"
 
 #define POLKIT_PATIENCE (1 * SEC)

@@ -6,9 +6,9 @@
 #include "common/settings/layers.h"
 #include "common/slurm/report.h"
 #include "common/time/text.h"
-#include "pool/commands.h"
+#include "pool/commands/commands.h"
+#include "pool/commands/selection.h"
 #include "pool/hostlist.h"
-#include "pool/selection.h"
 
 #define WRITE_TRIES 3
 #define LOCK_TRIES 200

@@ -1,11 +1,12 @@
 /* The weeks take turns in a ring of files, so a change rewrites one week and nothing is ever
  * deleted. Spans are cut at local midnight, so a day's totals are exact. */
-#include "agent/state/history.h"
+#include "agent/history/history.h"
 
 #include <inttypes.h>
+#include <malloc.h>
 #include <sys/param.h>
 
-#include "agent/state/history-week.h"
+#include "agent/history/week.h"
 #include "common/util.h"
 
 #define FORMAT 1
@@ -41,6 +42,8 @@ static void save(struct history *history, const struct history_week *week)
     AUTO_FREE char *name = file_name(week - history->weeks);
 
     store_save(history->store, name, FORMAT, history_week_to_json(week));
+    /* A week as JSON takes ten times the room that it does here. */
+    malloc_trim(0);
 }
 
 struct history *history_new(struct store *store)

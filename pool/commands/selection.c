@@ -1,4 +1,4 @@
-#include "pool/selection.h"
+#include "pool/commands/selection.h"
 
 #include "common/command/output.h"
 #include "pool/hostlist.h"
