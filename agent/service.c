@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/file.h>
+#include <sys/param.h>
 #include <sys/timerfd.h>
 #include <systemd/sd-daemon.h>
 
@@ -21,8 +22,9 @@
 #include "common/log.h"
 #include "common/timer.h"
 
-/* How long a stopping agent waits for an answer from Slurm. */
-#define STOP_PATIENCE (10 * SEC)
+/* How long a stopping agent waits for Slurm, which needs several calls for each job. With the most
+ * jobs that count, it stays inside the 90 s that systemd allows. */
+#define STOP_PATIENCE(jobs) (10 * SEC + MIN(jobs, 256) * SEC / 4)
 /* And how long, when all that is left is to tell the head node that it has stopped. */
 #define FAREWELL_PATIENCE (2 * SEC)
 
@@ -80,7 +82,7 @@ static void wind_down(struct service *service, enum phase phase)
     agent->phase = phase;
     agent->progressed = on_progress;
     agent->sync.wait = agent->sync.failures = 0;
-    timer_set(service->deadline, clock_usec(CLOCK_MONOTONIC) + STOP_PATIENCE);
+    timer_set(service->deadline, clock_usec(CLOCK_MONOTONIC) + STOP_PATIENCE(agent->ledger.count));
     agent_update(agent);
 }
 

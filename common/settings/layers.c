@@ -4,7 +4,7 @@
 #include "common/settings/ini.h"
 #include "common/time/scan.h"
 
-#define ADMIT_AFTER_FACTOR 6
+#define ADMIT_AFTER_FACTOR 3
 
 struct layers {
     char *(*values)[ORIGIN_OWNER + 1]; /* by key and origin; valid, or NULL where not set */

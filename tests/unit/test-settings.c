@@ -52,7 +52,7 @@ static void test_defaults(void **state)
     assert_null(settings->node.owners);
     assert_int_equal(settings->input.action, ACTION_PAUSE);
     assert_int_equal(settings->input.idle_after, 10 * MINUTE);
-    assert_int_equal(settings->input.admit_after, HOUR);
+    assert_int_equal(settings->input.admit_after, 30 * MINUTE);
     assert_true(settings->load.above.percent && settings->load.above.value == 25);
     assert_false(calendar_next(&settings->hours.calendar, 0, &(struct span){0}));
     assert_int_equal(settings->pause.evict_after, USEC_NEVER);
@@ -241,12 +241,12 @@ static void test_admit_after_follows_idle_after(void **state)
     const struct settings *settings = layers_settings(*state);
 
     read_text(*state, "[input]\nidle_after = 2s");
-    assert_int_equal(settings->input.admit_after, 12 * SEC);
+    assert_int_equal(settings->input.admit_after, 6 * SEC);
     read_text(*state, "[input]\nidle_after = 2s\nadmit_after = 5s");
     assert_int_equal(set(*state, ORIGIN_OWNER, "input.idle_after", "1min"), 0);
     assert_int_equal(settings->input.admit_after, MINUTE);
     assert_int_equal(set(*state, ORIGIN_OWNER, "input.admit_after", ""), 0);
-    assert_int_equal(settings->input.admit_after, 6 * MINUTE);
+    assert_int_equal(settings->input.admit_after, 3 * MINUTE);
 }
 
 #define TEST(function) cmocka_unit_test_setup_teardown(function, setup, teardown)

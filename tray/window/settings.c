@@ -38,7 +38,7 @@ static const struct setting_look looks[] = {
     {"pause.gpu_jobs", N_("When jobs hold a GPU"), NULL, gpu_options},
     {NULL, N_("When you are away")},
     {"input.idle_after", N_("Resume paused jobs after")},
-    {"input.admit_after", N_("Start new jobs after"), N_("Six times as long")},
+    {"input.admit_after", N_("Start new jobs after"), N_("Three times as long")},
     {"power.stay_awake", N_("Keep the computer awake"), NULL, awake_options},
     {"power.may_sleep", N_("Let the cluster power it down"), NULL, yes_no_options},
     {NULL, N_("This computer")},

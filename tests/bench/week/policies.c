@@ -68,9 +68,7 @@ const struct policy policies[] = {
     {"Timers", timers, 60},
     {"HTCondor", htcondor, 5.3},
     {"`admit_after = 10min`", ours, 0.001, "input.admit_after", "10min"},
-    {"`admit_after = 20min`", ours, 0.001, "input.admit_after", "20min"},
-    {"`admit_after = 30min`", ours, 0.001, "input.admit_after", "30min"},
-    {"`admit_after = 2h`", ours, 0.001, "input.admit_after", "2h"},
+    {"`admit_after = 1h`", ours, 0.001, "input.admit_after", "1h"},
     {"`evict_after = auto`", ours, 0.001, "pause.evict_after", "auto"},
     {"`load.action = share`", ours, 0.001, "load.action", "share"},
 };
