@@ -53,7 +53,7 @@ json_t *status_fetch(void)
                           "problems", name_members(json_object_get(agent, "Problems"), problem)));
 }
 
-void print_headline(const json_t *status)
+static void print_headline(const json_t *status)
 {
     const char *state = json_text(status, "state"), *reason = json_text(status, "reason");
     AUTO_FREE char *why = reason_sentence(reason, json_text(status, "detail"));

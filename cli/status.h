@@ -7,7 +7,6 @@
 /* NULL, having said why, if the agent does not tell. */
 json_t *status_fetch(void);
 
-void print_headline(const json_t *status);
 void print_jobs(const json_t *jobs);
 void print_reservations(const json_t *reservations, bool blank_line_before);
 /* Shows what holds after a change. Returns the exit code. */

@@ -33,8 +33,8 @@ static void take_stock(const struct pool *pool, size_t index)
     struct margin *margin = &pool->margins[index];
     unsigned counts[STANDING_COUNT] = {0};
 
-    EACH_NODE(node, pool)
-    counts[node->standing] += node->margins >> index & 1;
+    EACH_NODE (node, pool)
+        counts[node->standing] += node->margins >> index & 1;
     margin->learnt |= forecast_note(&margin->forecast, counts[STANDING_BUSY], pool->now);
     margin->wanted = forecast_margin(&margin->forecast, margin->settings.idle, pool->now);
     margin->ready = counts[STANDING_FREE] + counts[STANDING_WAKING];
@@ -48,14 +48,13 @@ static bool wake_one(const struct pool *pool)
     struct margin_node *best = NULL;
     unsigned most_served = 0;
 
-    EACH_NODE(node, pool)
-    {
+    EACH_NODE (node, pool) {
         unsigned served = 0;
 
         if (node->standing != STANDING_ASLEEP || node->order != ORDER_NONE)
             continue;
-        EACH_MARGIN_OF(margin, node, pool)
-        served += margin->ready < margin->wanted;
+        EACH_MARGIN_OF (margin, node, pool)
+            served += margin->ready < margin->wanted;
         if (served > most_served ||
             (best && served == most_served && node->weight < best->weight)) {
             best = node;
@@ -65,8 +64,8 @@ static bool wake_one(const struct pool *pool)
     if (!best)
         return false;
     best->order = ORDER_WAKE;
-    EACH_MARGIN_OF(margin, best, pool)
-    margin->ready++;
+    EACH_MARGIN_OF (margin, best, pool)
+        margin->ready++;
     return true;
 }
 
@@ -75,11 +74,11 @@ static bool is_surplus(const struct pool *pool, const struct margin_node *node)
     if (!node->margins || node->standing != STANDING_FREE || !node->may_sleep ||
         node->order != ORDER_NONE)
         return false;
-    EACH_MARGIN_OF(margin, node, pool)
-    if (margin->surplus == 0 || MAX(margin->surplus_since[0], node->last_busy) +
-                                        (time_t)(margin->settings.off_after / SEC) >
-                                    pool->now)
-        return false;
+    EACH_MARGIN_OF (margin, node, pool)
+        if (margin->surplus == 0 || MAX(margin->surplus_since[0], node->last_busy) +
+                                            (time_t)(margin->settings.off_after / SEC) >
+                                        pool->now)
+            return false;
     return true;
 }
 
@@ -95,14 +94,13 @@ static bool sleep_one(const struct pool *pool)
 {
     struct margin_node *best = NULL;
 
-    EACH_NODE(node, pool)
-    if (is_surplus(pool, node) && (!best || sleeps_before(node, best)))
-        best = node;
+    EACH_NODE (node, pool)
+        if (is_surplus(pool, node) && (!best || sleeps_before(node, best)))
+            best = node;
     if (!best)
         return false;
     best->order = ORDER_SLEEP;
-    EACH_MARGIN_OF(margin, best, pool)
-    {
+    EACH_MARGIN_OF (margin, best, pool) {
         margin->ready--;
         memmove(margin->surplus_since, margin->surplus_since + 1,
                 --margin->surplus * sizeof *margin->surplus_since);
@@ -115,8 +113,8 @@ void margins_plan(struct margin margins[], size_t margin_count, struct margin_no
 {
     const struct pool pool = {margins, margin_count, nodes, node_count, now};
 
-    EACH_NODE(node, &pool)
-    node->order = ORDER_NONE;
+    EACH_NODE (node, &pool)
+        node->order = ORDER_NONE;
     for (size_t i = 0; i < margin_count; i++)
         take_stock(&pool, i);
     while (wake_one(&pool) || sleep_one(&pool))
