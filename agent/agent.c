@@ -53,6 +53,7 @@ static void make_plan(struct agent *agent, struct now now)
         .crowded_until = agent->crowded_until,
         .kill_wait = agent->site.kill_wait,
         .booked = !agent->calendar_changed && sync_is_booked(&agent->sync, &agent->bookings),
+        .cores_busy = agent->sync.cores_busy && agent->settings->keep.cores > 0 && !releasing,
         .now = now.mono,
         .wall = now.wall,
     };
@@ -229,7 +230,8 @@ static int on_follow_up(sd_event_source *source, void *userdata)
     /* The grip has changed what is known of the jobs, so their targets are planned afresh. */
     grip_jobs(agent, now);
     tell_of_stayers(agent);
-    ledger_prune(&agent->ledger);
+    if (ledger_prune(&agent->ledger))
+        sync_cores_freed(&agent->sync);
     if (agent->share)
         share_update(agent->share);
 

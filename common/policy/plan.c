@@ -167,7 +167,8 @@ struct plan plan(const struct situation *situation, struct job *jobs, size_t cou
     struct planner planner = {
         situation, {.drain = decision->action >= ACTION_DRAIN && !guarded, .next = USEC_NEVER}};
 
-    if (decision->action == ACTION_SHARE && !reached(&planner, situation->crowded_until))
+    if (situation->cores_busy ||
+        (decision->action == ACTION_SHARE && !reached(&planner, situation->crowded_until)))
         planner.plan.drain = true;
     for (struct job *job = jobs; job < jobs + count; job++) {
         job->target = (struct job_target){.grip = plan_grip(&planner, job)};

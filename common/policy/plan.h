@@ -16,6 +16,7 @@ struct situation {
     usec_t crowded_until; /* a job had to leave for want of memory, so `share` admits none */
     usec_t kill_wait;     /* Slurm's: how long an ending job may take */
     bool booked;          /* Slurm holds the reservations that it should */
+    bool cores_busy; /* Slurm keeps no cores until jobs leave them, so no new job may take them */
     usec_t now;
     time_t wall;
 };

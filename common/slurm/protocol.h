@@ -12,13 +12,14 @@
  *
  *   {"node": NAME, "want": "drain" | "open" | "look", "jobs": [CALL...], "bookings": [...]}
  *     -> {"node": {"closed", "ours", "state", "reason", "version" (of slurmd), "orders"},
- *         "jobs": [OUTCOME...], "booked": true, "max_time"}
+ *         "jobs": [OUTCOME...], "booked": true, "cores_busy", "max_time"}
  *
  *   All but "node" are optional, and done in this order. "drain" and "open" change nothing where
  * the node's reason is someone else's. "reason" replaces the agent's own. CALL is {"id", "op",
  * "note", "minutes", "holds", "cause", "view"}: the op is done only if the state is still that of
  * "view". OUTCOME is {"id", "result", "view"}, and "error" if it was refused. "bookings" is the
- * whole list of {"from", "until", "user", "cores"} that the node should have.
+ * whole list of {"from", "until", "user", "cores"} that the node should have. With "cores_busy"
+ * it has all of them but one for cores, which Slurm will not make until jobs have left those.
  *
  *   With "drain" or "open", "report" (see report.h; empty for none) is kept in the node's Comment,
  * and a hold among the node's "orders" (see orders.h) keeps it drained, with a reason that is not

@@ -184,7 +184,8 @@ static void take_bookings(struct sync *sync, json_t *answer, usec_t now)
         return;
     sync->booked = sync->sent;
     sync->may_have_booked = sync->sent.count > 0;
-    sync->bookings_at = now + REBOOK_EVERY;
+    sync->cores_busy = json_flag(answer, "cores_busy");
+    sync->bookings_at = now + (sync->cores_busy ? MINUTE : REBOOK_EVERY);
     sync->bookings_wait = 0;
 }
 
@@ -217,6 +218,12 @@ void sync_end(struct sync *sync, json_t *answer, usec_t now)
     }
     json_decref(sync->round);
     sync->round = NULL;
+}
+
+void sync_cores_freed(struct sync *sync)
+{
+    if (sync->cores_busy)
+        sync->bookings_at = MIN(sync->bookings_at, 1);
 }
 
 void sync_forget(struct sync *sync)

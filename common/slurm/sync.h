@@ -17,6 +17,7 @@ struct sync {
     bool may_be_ours;         /* the drain; unlike `ours`, true from when it is sent */
     bool may_have_booked;
     struct bookings booked; /* valid unless bookings_at is 0 */
+    bool cores_busy;        /* those to be kept are not, since jobs still have them */
     time_t max_time;
     usec_t node_at, bookings_at; /* when to look again */
     bool spread;                 /* node_at has had its random start */
@@ -40,6 +41,8 @@ bool sync_needs_record(const struct sync *sync);
 void sync_end(struct sync *sync, json_t *answer, usec_t now);
 /* Notes the problem in an answer, and backs off. False if there is none. */
 bool sync_failed(struct sync *sync, json_t *answer, usec_t now);
+/* After a job has left the node. */
+void sync_cores_freed(struct sync *sync);
 /* Trusts nothing that it has seen, as after a sleep. */
 void sync_forget(struct sync *sync);
 void sync_done(struct sync *sync);

@@ -108,6 +108,8 @@ class Site(Cluster):
             file.write("AccountingStorageType=accounting_storage/slurmdbd\n"
                        f"AccountingStorageHost=localhost\nAccountingStoragePort={port}\n"
                        f"AccountingStoragePass={self.folder}/munge/socket\n")
+        # Newer controllers keep an id there, which the new database would not know.
+        (self.folder / "controller/clustername").unlink(missing_ok=True)
         for what in "cluster private", "account lab", *(
                 f"user {user} account=lab defaultaccount=lab" for user in users):
             self.run("sacctmgr", "-i", "add", *what.split())

@@ -58,7 +58,7 @@ def test_only_its_own_untouched_files_are_replaced(site):
 def test_check_says_what_differs(site):
     site.generate(GROUP)
     found = differences(site)
-    for words in ("PreemptType is preempt/none", "put JobSubmitPlugins=lua in slurm.conf",
+    for words in ("put PreemptType=preempt/partition_prio", "put JobSubmitPlugins=lua in slurm.conf",
                   "partition physics is missing"):
         assert words in found
     site.include()

@@ -55,7 +55,9 @@ def test_what_cannot_be_requeued_or_opts_out_never_scavenges(site):
     assert "scavenge" in site.sleeper("-N4", "--hold", user="owner").fields()["Partition"]
     wide = site.run("sbatch", "-N4", "-p", "scavenge", "--no-requeue", "--wrap=true", user="owner")
     assert "fits only in scavenge" in wide.stderr
-    assert site.run("sbatch", "-p", "biology", "--wrap=true", user="owner", check=False).returncode
+    # Older controllers refuse such a job, and newer ones leave it waiting.
+    site.run("sbatch", "-p", "biology", "--wrap=sleep 99", user="owner", check=False)
+    stays(lambda: "biology" not in dict(site.running()).values(), 2)
     trespasser = site.sleeper("-p", "biology,scavenge", user="stranger")
     assert trespasser.fields()["Partition"] == "scavenge"
 

@@ -23,8 +23,13 @@ def test_kept_cores_are_never_scheduled(cluster):
     desktop = lending(cluster)
     earlier = cluster.running_job("--cpus-per-task=4")
     desktop.syield("set", "keep.cores", "2")
-    wait_for(lambda: reservations(cluster) == 1)
+    # Newer controllers reserve only free cores, so there the node is drained until they are.
+    wait_for(lambda: reservations(cluster) == 1 or cluster.drained())
+    wide = cluster.submit("--cpus-per-task=4", "--time=5")
     earlier.finish()
+    wait_for(lambda: reservations(cluster) == 1 and not cluster.drained())
+    stays(lambda: wide.state() == "PENDING", 2)
+    cluster.run("scancel", wide.id)
 
     fitting = cluster.running_job("--cpus-per-task=2")
     waiting = cluster.submit("--time=5")

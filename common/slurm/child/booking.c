@@ -83,8 +83,11 @@ static int create(char *name, json_t *booking, const char *node)
         request.flags |= RESERVE_FLAG_MAGNETIC | RESERVE_FLAG_FLEX | RESERVE_FLAG_NO_HOLD_JOBS;
 
     char *made = slurm_create_reservation(&request);
-    if (!made)
-        return slurm_outcome(SLURM_ERROR);
+    if (!made) {
+        error = slurm_outcome(SLURM_ERROR);
+        /* Newer controllers have no number for a user whom they do not know. */
+        return error == SLURM_ERROR && !streq(user, "0") ? ESLURM_USER_ID_MISSING : error;
+    }
 #if SINCE_SLURM(26, 5)
     slurm_xfree((void **)&made);
 #else
@@ -111,7 +114,8 @@ static int cancel(const reserve_info_t *reservation)
     return slurm_outcome(slurm_update_reservation(&request));
 }
 
-static int reconcile(const reserve_info_msg_t *present, const char *node, json_t *bookings)
+static int reconcile(json_t *answer, const reserve_info_msg_t *present, const char *node,
+                     json_t *bookings)
 {
     AUTO_FREE char *prefix = text_format("slurm-yield_%s_", node);
     json_t *booking = NULL;
@@ -123,7 +127,11 @@ static int reconcile(const reserve_info_msg_t *present, const char *node, json_t
         AUTO_FREE char *name = name_of(booking, prefix);
         int failed = exists(name, present) ? 0 : create(name, booking, node);
 
-        error = failed ? failed : error;
+        /* For single cores, newer controllers do not honour IGNORE_JOBS. */
+        if (failed == ESLURM_NODES_BUSY && json_number_at(booking, "cores"))
+            json_object_set_new(answer, "cores_busy", json_true());
+        else if (failed)
+            error = failed;
         if (is_unanswered(error))
             break;
     }
@@ -167,7 +175,7 @@ bool serve_bookings(json_t *answer, const char *node, json_t *bookings)
     if (!error)
         error = slurm_outcome(slurm_load_reservations(0, &present));
     if (!error)
-        error = reconcile(present, node, bookings);
+        error = reconcile(answer, present, node, bookings);
     slurm_free_reservation_info_msg(present);
     if (error)
         return fail_call(answer, error, "reserve the node");
