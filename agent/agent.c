@@ -231,7 +231,7 @@ static int on_follow_up(sd_event_source *source, void *userdata)
     grip_jobs(agent, now);
     tell_of_stayers(agent);
     if (ledger_prune(&agent->ledger))
-        sync_cores_freed(&agent->sync);
+        sync_cores_freed(&agent->sync, now.mono);
     if (agent->share)
         share_update(agent->share);
 

@@ -220,10 +220,11 @@ void sync_end(struct sync *sync, json_t *answer, usec_t now)
     sync->round = NULL;
 }
 
-void sync_cores_freed(struct sync *sync)
+void sync_cores_freed(struct sync *sync, usec_t now)
 {
+    /* The controller has yet to hear that the job is cleaned up. */
     if (sync->cores_busy)
-        sync->bookings_at = MIN(sync->bookings_at, 1);
+        sync->bookings_at = MIN(sync->bookings_at, now + SETTLE);
 }
 
 void sync_forget(struct sync *sync)

@@ -42,7 +42,7 @@ void sync_end(struct sync *sync, json_t *answer, usec_t now);
 /* Notes the problem in an answer, and backs off. False if there is none. */
 bool sync_failed(struct sync *sync, json_t *answer, usec_t now);
 /* After a job has left the node. */
-void sync_cores_freed(struct sync *sync);
+void sync_cores_freed(struct sync *sync, usec_t now);
 /* Trusts nothing that it has seen, as after a sleep. */
 void sync_forget(struct sync *sync);
 void sync_done(struct sync *sync);

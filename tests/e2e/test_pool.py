@@ -110,7 +110,10 @@ def test_the_sites_text_is_kept_and_orders_outlast_the_controller(cluster, head,
     if extra.startswith("{"):
         assert json.loads(record(cluster, "Extra"))["row"] == [1, 2]
     cluster.scontrol("reconfigure")
-    cluster.slurmctld.restart()
+    # Not by a signal: a newer controller is another process after a reconfigure.
+    cluster.scontrol("shutdown", "slurmctld")
+    cluster.slurmctld.wait()
+    cluster.slurmctld.start()
     desktop.agent.unhang()
     hurry(desktop)
     head.wait(policy="applied", settings={"terminal.action": "drain"})
