@@ -48,6 +48,19 @@ def test_kept_cores_are_never_scheduled(cluster):
     last.wait_progress()
 
 
+def test_cores_can_be_kept_during_a_pause(cluster):
+    desktop = lending(cluster)
+    desktop.syield("pause")
+    wait_for(cluster.drained)
+    wide = cluster.submit("--cpus-per-task=3", "--time=5")
+    desktop.syield("set", "keep.cores", "2")
+    wait_for(lambda: reservations(cluster) == 1)
+    desktop.syield("auto")
+    cluster.running_job("--cpus-per-task=2", "--time=5")
+    assert wide.state() == "PENDING"
+    assert "MAINT" not in cluster.node()["State"] + cluster.scontrol("show", "reservations")
+
+
 def pretend_gpu(cluster):
     (cluster.folder / "gres.conf").write_text("Name=gpu File=/dev/null\n")
     conf = cluster.conf_file.read_text().replace("RealMemory=", "Gres=gpu:1 RealMemory=")

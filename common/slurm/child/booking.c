@@ -28,12 +28,12 @@ static bool is_wanted(const char *name, json_t *bookings, const char *prefix)
     return false;
 }
 
-static bool exists(const char *name, const reserve_info_msg_t *present)
+static const reserve_info_t *find(const char *name, const reserve_info_msg_t *present)
 {
     for (uint32_t i = 0; i < present->record_count; i++)
         if (streq(present->reservation_array[i].name, name))
-            return true;
-    return false;
+            return &present->reservation_array[i];
+    return NULL;
 }
 
 /* To keep as many cores as the node has, or more, is to keep the node. Then *cores becomes 0. */
@@ -52,6 +52,30 @@ static int fit_cores(uint32_t *cores, const char *node)
     }
     slurm_free_node_info_msg(nodes);
     return 0;
+}
+
+static int submit(resv_desc_msg_t *request)
+{
+    char *made = slurm_create_reservation(request);
+
+    if (!made)
+        return slurm_outcome(SLURM_ERROR);
+#if SINCE_SLURM(26, 5)
+    slurm_xfree((void **)&made);
+#else
+    free(made);
+#endif
+    return 0;
+}
+
+static int end_maintenance(char *name)
+{
+    resv_desc_msg_t request;
+
+    slurm_init_resv_desc_msg(&request);
+    request.name = name;
+    request.flags = RESERVE_FLAG_NO_MAINT;
+    return slurm_outcome(slurm_update_reservation(&request));
 }
 
 static int create(char *name, json_t *booking, const char *node)
@@ -82,18 +106,15 @@ static int create(char *name, json_t *booking, const char *node)
     if (!streq(user, "0"))
         request.flags |= RESERVE_FLAG_MAGNETIC | RESERVE_FLAG_FLEX | RESERVE_FLAG_NO_HOLD_JOBS;
 
-    char *made = slurm_create_reservation(&request);
-    if (!made) {
-        error = slurm_outcome(SLURM_ERROR);
-        /* Newer controllers have no number for a user whom they do not know. */
-        return error == SLURM_ERROR && !streq(user, "0") ? ESLURM_USER_ID_MISSING : error;
+    error = submit(&request);
+    /* Slurm takes no cores from a drained node, but for maintenance. */
+    if (error == ESLURM_NODES_BUSY && cores[0]) {
+        request.flags |= RESERVE_FLAG_MAINT;
+        error = submit(&request);
+        return error ? error : end_maintenance(name);
     }
-#if SINCE_SLURM(26, 5)
-    slurm_xfree((void **)&made);
-#else
-    free(made);
-#endif
-    return 0;
+    /* Newer controllers have no number for a user whom they do not know. */
+    return error == SLURM_ERROR && !streq(user, "0") ? ESLURM_USER_ID_MISSING : error;
 }
 
 static int cancel(const reserve_info_t *reservation)
@@ -125,8 +146,11 @@ static int reconcile(json_t *answer, const reserve_info_msg_t *present, const ch
     /* The new ones first, so that no job slips in between. */
     json_array_foreach (bookings, index, booking) {
         AUTO_FREE char *name = name_of(booking, prefix);
-        int failed = exists(name, present) ? 0 : create(name, booking, node);
+        const reserve_info_t *found = find(name, present);
+        int failed = found ? 0 : create(name, booking, node);
 
+        if (found && (found->flags & RESERVE_FLAG_MAINT))
+            failed = end_maintenance(name);
         /* For single cores, newer controllers do not honour IGNORE_JOBS. */
         if (failed == ESLURM_NODES_BUSY && json_number_at(booking, "cores"))
             json_object_set_new(answer, "cores_busy", json_true());
