@@ -37,6 +37,8 @@ struct memory {
     uint32_t swapped;  /* the last job of the pass that is under way, or 0 */
     usec_t swap_after; /* the next pass */
 
+    bool pinned; /* the owner's memory */
+
     uint32_t victim;
     usec_t kill_after;
     uint32_t crowded_out[REMEMBERED]; /* jobs that did not fit while the machine was lent */
@@ -172,6 +174,38 @@ static void make_room(struct memory *memory)
     }
 }
 
+/* The limit is the same for all jobs or for none, so one tells. */
+static bool jobs_may_swap(const struct share_host *host)
+{
+    EACH_JOB (job, host->agent) {
+        const struct tasks *tasks = steps_next(host->agent->steps, job->id, &(size_t){0});
+        AUTO_FREE char *cgroup = text_copy(tasks && tasks->cgroup ? tasks->cgroup : "");
+        char limit[32];
+
+        if (!tasks)
+            continue;
+        for (; unit_holds(host->unit, cgroup); *strrchr(cgroup, '/') = '\0')
+            if (file_read(limit, sizeof limit, "%s/memory.swap.max", cgroup) > 0 &&
+                !streq(limit, "max\n"))
+                return false;
+        break;
+    }
+    return true;
+}
+
+/* memory.low gives way before the kernel would kill anything, but the multi-generational LRU hardly
+ * heeds it. memory.min never gives way, so it is used only while jobs can go to swap instead. */
+static bool must_pin(const struct memory *memory)
+{
+    const struct unit *unit = memory->host->unit;
+    char lru[16];
+
+    return unit->folder && !unit->v1 && memory->last.swap_free > 2 * reserve_of(memory) &&
+           memory->last.locked < memory->last.total / 4 &&
+           file_read(lru, sizeof lru, "/sys/kernel/mm/lru_gen/enabled") > 0 &&
+           strtoul(lru, NULL, 0) != 0 && jobs_may_swap(memory->host);
+}
+
 static void schedule(struct memory *memory)
 {
     uint64_t room = room_in(memory->last);
@@ -195,8 +229,11 @@ static void look(void *userdata)
     if (memory->last.total == 0)
         return;
 
-    if (memory->last.available < memory->last.total / SWAP_BELOW && memory->last.swap_free > 0 &&
-        !pageout_job(memory->pageout) && now >= memory->swap_after)
+    bool is_short = memory->last.available < memory->last.total / SWAP_BELOW;
+    if (is_short && memory->pinned != must_pin(memory))
+        memory->host->refresh(memory->host->userdata);
+    if (is_short && memory->last.swap_free > 0 && !pageout_job(memory->pageout) &&
+        now >= memory->swap_after)
         swap_next(memory);
     make_room(memory);
     schedule(memory);
@@ -221,15 +258,18 @@ static void allow_swap(const struct share_host *host, const struct job *job)
     }
 }
 
-/* memory.low, unlike memory.min, gives way before the kernel would kill anything. */
-static void keep_owners(const struct memory *memory)
+static void keep_owners(struct memory *memory)
 {
     const struct share_host *host = memory->host;
     struct amount keep = host->agent->settings->keep.memory;
     double bytes = keep.percent ? keep.value / 100 * (double)memory->last.total : keep.value;
 
+    memory->pinned = must_pin(memory);
     if (host->unit->folder && !host->unit->v1)
         overrides_want_at_least(host->overrides, CGROUP_ROOT "/user.slice", "memory.low",
+                                (uint64_t)bytes / MIB * MIB);
+    if (memory->pinned)
+        overrides_want_at_least(host->overrides, CGROUP_ROOT "/user.slice", "memory.min",
                                 (uint64_t)bytes / MIB * MIB);
 }
 

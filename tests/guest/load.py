@@ -9,7 +9,7 @@ from typing import NamedTuple
 CGROUPS = Path("/sys/fs/cgroup")
 CPUS = 2
 OWNER_UNIT = "owner-work.service"
-SETTINGS = ("cpu.weight", "cpu.max", "memory.low", "memory.swap.max",
+SETTINGS = ("cpu.weight", "cpu.max", "memory.low", "memory.min", "memory.swap.max",
             "cpu.shares", "cpu.cfs_quota_us")
 
 

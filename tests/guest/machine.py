@@ -48,6 +48,8 @@ class Machine:
         with their_port, their_monitor:
             self._qemu = subprocess.Popen([
                 "qemu-system-x86_64", "-accel", "tcg,thread=multi", "-smp", "2", "-m", "1024",
+                # With qemu's own model, Debian 13's kernel crashes as it wakes from sleep.
+                "-cpu", "Nehalem",
                 "-nic", "none", "-display", "none", "-no-shutdown",
                 "-kernel", image / "kernel", "-initrd", image / "initrd",
                 "-append", f"{KERNEL_OPTIONS} {kernel_options}",

@@ -18,8 +18,8 @@ FOLDER = Path("/var/lib/boinc")
 CGROUP = f"/sys/fs/cgroup/system.slice/{BOINC}"
 TASK = """\
 #!/usr/bin/python3 -IS
-import ctypes, os
-ctypes.CDLL("libboinc_api.so.7").boinc_init()
+import ctypes, glob, os
+ctypes.CDLL(glob.glob("/usr/lib/*/libboinc_api.so.*")[0]).boinc_init()
 open("/var/lib/boinc/computing", "w").close()
 os.fork()
 while True:

@@ -11,6 +11,7 @@ from . import load
 from .variants import LINUXPROC, slurm_with
 
 HOG = "python3 -IS /opt/tests/guest/hog.py"
+NO_SWAP = "ConstrainSwapSpace=yes\n"
 PATIENCE = 120
 
 
@@ -69,7 +70,7 @@ def swap(guest):
 
 @pytest.mark.parametrize("site", [
     None,
-    pytest.param(("cgroup.conf", "ConstrainSwapSpace=yes\n"), marks=pytest.mark.slow),
+    pytest.param(("cgroup.conf", NO_SWAP), marks=pytest.mark.slow),
     pytest.param(("slurm.conf", LINUXPROC), marks=pytest.mark.slow),
 ], ids=["usual", "no-swap-for-jobs", "linuxproc"])
 def test_a_paused_jobs_memory_goes_to_swap_when_the_owner_needs_it(guest, hogs, swap, site):
@@ -135,3 +136,14 @@ def test_the_owners_memory_stays_in_ram_while_a_job_swaps(guest, hogs, swap, kee
     hogs.finish("job", job)
     assert (hogs.call(load.mebibytes, owner, "VmSwap") == 0) == (keep != "0")
     assert job.fields()["Restarts"] == "0"
+
+
+@pytest.mark.slow
+def test_the_owners_memory_gives_way_to_a_job_that_may_not_swap(guest, hogs, swap):
+    with slurm_with(guest, "cgroup.conf", NO_SWAP):
+        guest.syield("set", "keep.memory", "60%")
+        owner = hogs.owner(400)
+        job, _ = hogs.job("job", 500)
+        hogs.finish("job", job)
+        assert hogs.call(load.mebibytes, owner, "VmSwap") > 0
+        assert job.fields()["Restarts"] == "0"
