@@ -43,7 +43,8 @@ struct guest {
 };
 
 /* Not through systemd's FreezeUnit: the owner would wait for it, and a frozen unit cannot be
- * stopped. */
+ * stopped. A newer systemd hangs while it starts a command in a frozen cgroup, so the thaw comes
+ * before each stop, and never waits for an answer. */
 static void set_frozen(struct guest *guest, bool frozen)
 {
     guest->frozen = frozen;
@@ -51,9 +52,14 @@ static void set_frozen(struct guest *guest, bool frozen)
         closep(&guest->freezer);
 }
 
-static bool should_freeze(const struct guest *guest)
+static bool is_in_the_way(const struct guest *guest)
 {
     return !guest->allowed && guest->state == UNIT_ON;
+}
+
+static bool should_freeze(const struct guest *guest)
+{
+    return is_in_the_way(guest) && !guest->next_stop;
 }
 
 static void schedule(struct guest *guest)
@@ -62,7 +68,7 @@ static void schedule(struct guest *guest)
 
     if (guest->allowed && guest->state == UNIT_OFF)
         at = MAX(guest->since + START_AFTER, guest->next_start);
-    else if (should_freeze(guest))
+    else if (is_in_the_way(guest))
         at = MAX(guest->since + (guest->freezer >= 0 ? STOP_AFTER : 0), guest->next_stop);
     timer_set(guest->timer, at);
 }
@@ -84,6 +90,7 @@ static int on_timer(sd_event_source *source, usec_t usec, void *userdata)
     log_info("%s the guest %s", guest->allowed ? "Starting" : "Stopping", guest->unit);
     guest->next_start = guest->allowed ? retry : 0;
     guest->next_stop = guest->allowed ? 0 : retry;
+    set_frozen(guest, false);
     sd_bus_call_method_async(guest->bus, NULL, MANAGER, guest->allowed ? "StartUnit" : "StopUnit",
                              on_ordered, guest, "ss", guest->unit, "replace");
     schedule(guest);
@@ -140,7 +147,10 @@ static int on_state(sd_bus_message *reply, void *userdata, sd_bus_error *error)
         guest->state = streq(state, "deactivating") ? UNIT_STOPPING : UNIT_ON;
     if (guest->state != UNIT_ON)
         guest->next_stop = 0;
-    timer_set(guest->timer, USEC_NEVER);
+    if (guest->frozen && !should_freeze(guest))
+        set_frozen(guest, false);
+    if (!guest->frozen)
+        timer_set(guest->timer, USEC_NEVER);
     ask(guest, SYSTEMD ".Service", "ControlGroup", on_cgroup);
     return 0;
 }
@@ -184,16 +194,17 @@ void guest_release(struct guest *guest)
 
     if (!guest->bus)
         return;
+    set_frozen(guest, false);
     sd_bus_set_method_call_timeout(guest->bus, CALL_PATIENCE);
     if (sd_bus_get_property_string(guest->bus, SYSTEMD, guest->path, SYSTEMD ".Service",
                                    "ControlGroup", NULL, &cgroup) >= 0)
         open_freezer(guest, cgroup);
+    set_frozen(guest, false);
     if (guest->freezer >= 0 || guest->state == UNIT_ON)
         sd_bus_call_method(guest->bus, MANAGER, "StopUnit", &error, NULL, "ss", guest->unit,
                            "replace");
     if (sd_bus_error_is_set(&error))
         log_error("Cannot stop the guest %s: %s", guest->unit, error.message);
-    set_frozen(guest, false);
     forget(guest);
 }
 
@@ -219,6 +230,7 @@ void guest_allow(struct guest *guest, bool allowed, usec_t now)
         return;
     guest->allowed = allowed;
     guest->since = now;
+    guest->next_stop = allowed ? 0 : guest->next_stop;
     if (guest->frozen != should_freeze(guest))
         set_frozen(guest, !guest->frozen);
     schedule(guest);
