@@ -77,8 +77,7 @@ static json_t *kinds_of_node(const struct conf *conf, const struct cluster *clus
     json_t *kinds = json_array(), *list = NULL;
     const char *key = NULL;
 
-    EACH_NODE(node, cluster)
-    {
+    EACH_NODE (node, cluster) {
         json_auto_t *kind = describe(conf, node);
         AUTO_FREE char *same = must(json_dumps(kind, 0));
 

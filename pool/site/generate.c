@@ -116,9 +116,9 @@ static char *gres_text(const struct wanted *wanted)
     char *text = text_copy("# Lines for gres.conf, unless that has AutoDetect. They take the GPUs "
                            "to be NVIDIA's,\n# spread over the sockets in order: compare with "
                            "\"nvidia-smi topo -m\".\n");
-    EACH_NODE(node, &wanted->cluster)
-    if (hostlist_has(nodes, node->name))
-        append_gpus(&text, node);
+    EACH_NODE (node, &wanted->cluster)
+        if (hostlist_has(nodes, node->name))
+            append_gpus(&text, node);
     return text;
 }
 

@@ -59,8 +59,8 @@ static int require_nodes(const struct wanted *wanted, const struct section *sect
 {
     json_auto_t *known = json_object();
 
-    EACH_NODE(node, &wanted->cluster)
-    json_object_set_new(known, node->name, json_true());
+    EACH_NODE (node, &wanted->cluster)
+        json_object_set_new(known, node->name, json_true());
     STRV_FOREACH (name, hosts->names)
         if (!json_object_get(known, *name))
             return refuse(error, "[%s %s]: Slurm has no node %s", section->kind->name,
@@ -144,9 +144,9 @@ static void limit_memory(const struct cluster *cluster, json_t *line, const char
 
     if (!strcasestr(cluster_setting(cluster, "SelectTypeParameters"), "_MEMORY"))
         return;
-    EACH_NODE(node, cluster)
-    if (partition_has(cluster, gpu, node->name))
-        share = MIN(share, (node->real_memory - node->mem_spec_limit) / MAX(node->cpus, 1));
+    EACH_NODE (node, cluster)
+        if (partition_has(cluster, gpu, node->name))
+            share = MIN(share, (node->real_memory - node->mem_spec_limit) / MAX(node->cpus, 1));
     put(line, "MaxMemPerCPU", "%llu", (unsigned long long)share);
 }
 
@@ -164,10 +164,10 @@ static int want_spare_cores(struct wanted *wanted, const struct route_section *r
         return refuse(error, "[route]: %s is given twice; each needs a name of its own", name);
     if (!partition_setting(cluster, gpu, "Nodes")[0])
         return refuse(error, "[route]: the partition %s has no nodes", gpu);
-    EACH_NODE(node, cluster)
-    if (node->cpus <= route->small_cpus && partition_has(cluster, gpu, node->name))
-        return refuse(error, "[route]: small_cpus leaves GPU jobs none of the %u CPUs of %s",
-                      node->cpus, node->name);
+    EACH_NODE (node, cluster)
+        if (node->cpus <= route->small_cpus && partition_has(cluster, gpu, node->name))
+            return refuse(error, "[route]: small_cpus leaves GPU jobs none of the %u CPUs of %s",
+                          node->cpus, node->name);
 
     json_t *line = add_partition(wanted, name, partition_setting(cluster, gpu, "Nodes"));
     put(line, "MaxCPUsPerNode", "%u", route->small_cpus);

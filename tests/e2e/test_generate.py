@@ -58,8 +58,8 @@ def test_only_its_own_untouched_files_are_replaced(site):
 def test_check_says_what_differs(site):
     site.generate(GROUP)
     found = differences(site)
-    for words in ("put PreemptType=preempt/partition_prio", "put JobSubmitPlugins=lua in slurm.conf",
-                  "partition physics is missing"):
+    for words in ("put PreemptType=preempt/partition_prio", "partition physics is missing",
+                  "put JobSubmitPlugins=lua in slurm.conf"):
         assert words in found
     site.include()
     assert "matches" in differences(site)
