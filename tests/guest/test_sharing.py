@@ -135,7 +135,7 @@ def test_a_starved_job_outlives_its_time_limit(guest, call):
 def test_jobs_give_way_where_slurm_makes_no_cgroups(guest, call):
     with slurm_with(guest, "slurm.conf", LINUXPROC):
         job = busy_job(guest)
-        assert "slurmd.service" in guest.sh(f"cat /proc/{job.pids()[0]}/cgroup")
+        assert "/step_" not in guest.sh(f"cat /proc/{job.pids()[0]}/cgroup")
         before = call(load.settings)
         guest.syield("share")
         wait_rank(call, job, LAST)
