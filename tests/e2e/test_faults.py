@@ -80,6 +80,7 @@ class Campaign:
             return
         alive = [job for job in self.jobs if job.id not in self.cancelled]
         deed = self.random.choice(["submit", "submit", "cancel", "drain"])
+        self.story.append(deed)
         if deed == "drain":
             self.admin_drained = True
             self.cluster.scontrol("update", "NodeName=desk1", "State=DRAIN", "Reason=bad fan")
@@ -224,15 +225,20 @@ def test_no_fault_runs_a_job_under_the_owner_loses_one_or_leaves_anything(
     wait_for(lambda: "UNKNOWN" not in cluster.node()["State"], "slurmd to register", 120)
     if campaign.admin_drained:
         assert cluster.drained() and cluster.node()["Reason"].startswith("bad fan")
-        cluster.scontrol("update", "NodeName=desk1", "State=RESUME")
+        # A controller that has not heard from slurmd since its start protests, but does it.
+        cluster.run("scontrol", "update", "NodeName=desk1", "State=RESUME", check=False)
     wait_for(lambda: undo_slurms_own_precautions(cluster) and not cluster.drained())
     cluster.scontrol("resume", admins.id)
+    # While slurmd is away the controller does not save a cancel, and so a crash loses it.
+    for job in campaign.jobs:
+        if job.id in campaign.cancelled and job.state() == "RUNNING":
+            cluster.run("scancel", job.id)
     wait_for(lambda: undo_slurms_own_precautions(cluster)
              and all(job.pids() for job in others), timeout=200)
     for job in admins, *others:
         job.wait_progress()
         job.finish()
-    assert not any(job.pids() for job in campaign.jobs)
+    wait_for(lambda: not any(job.pids() for job in campaign.jobs))
 
 
 FLOOD = """
