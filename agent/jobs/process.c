@@ -135,25 +135,3 @@ bool process_in_job(pid_t pid)
             return true;
     return false;
 }
-
-struct machine_cpu machine_cpu_read(void)
-{
-    enum {
-        USER,
-        NICE,
-        SYSTEM,
-        IDLE,
-        IOWAIT,
-        FIELDS
-    };
-    usec_t fields[FIELDS] = {0};
-    char text[256];
-
-    if (file_read(text, sizeof text, "/proc/stat") < (ssize_t)strlen("cpu"))
-        return (struct machine_cpu){0};
-    char *rest = text + strlen("cpu");
-    for (size_t i = 0; i < LENGTH(fields); i++)
-        fields[i] = strtoull(rest, &rest, 10) * SEC / (usec_t)sysconf(_SC_CLK_TCK);
-    return (struct machine_cpu){fields[USER] + fields[NICE] + fields[SYSTEM],
-                                fields[IDLE] + fields[IOWAIT]};
-}

@@ -30,11 +30,3 @@ char *process_cgroup(pid_t pid, const char *controller);
 uint32_t process_job(pid_t pid, const char *node);
 /* Whether Slurm started it for a job. Also true if it has gone, and so cannot be told. */
 bool process_in_job(pid_t pid);
-
-/* Since the boot, over all CPUs. Interrupts are in neither: they are no process's work. */
-struct machine_cpu {
-    usec_t busy, idle;
-};
-
-/* Zeroes if it cannot be read. */
-struct machine_cpu machine_cpu_read(void);

@@ -4,7 +4,7 @@
  * tick takes a cheap upper bound, and scans only if that is high. When use looks high or has
  * jumped, a probe of three short windows follows at once: the middle one is longer than a spike,
  * so only lasting load fills all three. */
-#include "agent/jobs/process.h"
+#include "agent/machine.h"
 #include "agent/presence/processes.h"
 #include "agent/presence/source.h"
 #include "common/util.h"
@@ -151,7 +151,7 @@ static void configure(struct presence *presence)
     struct load *load = presence->load;
     struct amount amount = presence->settings->load.above;
     double above =
-        amount.percent ? amount.value / 100 * (double)sysconf(_SC_NPROCESSORS_ONLN) : amount.value;
+        amount.percent ? amount.value / 100 * (double)machine_cpu_read().count : amount.value;
 
     if (is_on(presence) && above == load->above)
         return;

@@ -2,8 +2,8 @@
 
 #include <sys/param.h>
 
-#include "agent/jobs/process.h"
 #include "agent/jobs/steps.h"
+#include "agent/machine.h"
 #include "agent/share/pressure.h"
 #include "agent/share/rules.h"
 #include "common/timer.h"
@@ -31,14 +31,15 @@ struct cpu {
 
 usec_t cpu_of_others(const struct unit *unit)
 {
+    struct machine_cpu machine = machine_cpu_read();
+
     /* Busy time is sampled, and falls short where a hypervisor drops ticks. Idle time is exact. */
-    return clock_usec(CLOCK_MONOTONIC) * (usec_t)sysconf(_SC_NPROCESSORS_ONLN) -
-           machine_cpu_read().idle - unit_cpu(unit);
+    return clock_usec(CLOCK_MONOTONIC) * machine.count - machine.idle - unit_cpu(unit);
 }
 
 static double cpu_count(void)
 {
-    return (double)sysconf(_SC_NPROCESSORS_ONLN);
+    return machine_cpu_read().count;
 }
 
 static struct reading take_reading(const struct cpu *cpu)

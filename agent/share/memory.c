@@ -2,8 +2,8 @@
 
 #include <sys/param.h>
 
+#include "agent/machine.h"
 #include "agent/share/members.h"
-#include "agent/share/meminfo.h"
 #include "agent/share/pageout.h"
 #include "agent/share/pressure.h"
 #include "agent/share/rules.h"

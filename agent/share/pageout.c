@@ -6,8 +6,8 @@
 #include <sys/syscall.h>
 #include <sys/uio.h>
 
+#include "agent/machine.h"
 #include "agent/share/members.h"
-#include "agent/share/meminfo.h"
 #include "agent/share/rules.h"
 #include "common/worker.h"
 

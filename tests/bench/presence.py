@@ -77,7 +77,7 @@ def growth(trials: int) -> Samples:
 
 
 def load_trials(trials: int) -> range:
-    return range(max(1, trials // 60))
+    return range(max(1, trials // 28))
 
 
 def burn_until(cluster: Cluster, stopped: Callable[[], object]) -> float:

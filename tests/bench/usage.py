@@ -37,8 +37,9 @@ def watch(name: str, trials: int, *pids: int, children: bool = True) -> Samples:
     def processes() -> set[int]:
         return family(*pids) if children else set(pids)
 
-    seconds = min(trials, 30)
-    time.sleep(seconds * 2 / 3)
+    # Long enough for one of the agent's calls to Slurm.
+    seconds = min(trials, 75)
+    time.sleep(min(trials, 20))
     before = counters(processes())
     time.sleep(seconds)
     after = counters(processes())
