@@ -25,6 +25,9 @@
  * and a hold among the node's "orders" (see orders.h) keeps it drained, with a reason that is not
  * "ours" until the hold ends.
  *
+ *   An asker with a "reason" of its own is told "superseded" if an agent reports from the node. If
+ * it had said "in_charge", its calls and bookings are then left undone.
+ *
  *   {"desktops": {NAME: HAS_JOBS...}}     The queue is read only if one with no agent has jobs.
  *     -> {"desktops": {NAME: {"closed", "ours", "orders", "report", "jobs": [{"id", "suspended",
  * "changed_at"}]}}}

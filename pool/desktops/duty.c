@@ -90,8 +90,9 @@ static void take_round(struct desktops *desktops, json_t *answer, usec_t now)
     bool was_closed = sync->closed;
 
     sync_end(sync, answer, now);
-    /* Jobs may have started up to the drain. */
-    if (sync->closed && !was_closed)
+    /* Jobs may have started up to the drain, or an agent has come. */
+    if ((sync->closed && !was_closed) ||
+        (desktops->asking->active && json_flag(answer, "superseded")))
         desktops->survey_at = 0;
 }
 

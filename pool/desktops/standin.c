@@ -231,7 +231,10 @@ bool standin_begin(struct standin *standin, bool leaving, struct now now, usec_t
     *next = MIN(*next, plan.next);
     if (decision.next.wall != TIME_NEVER)
         *next = MIN(*next, now.mono + (usec_t)(decision.next.wall - now.wall) * SEC);
-    return sync_begin(sync, standin->node, &plan, bookings, now.mono, next) != NULL;
+    if (!sync_begin(sync, standin->node, &plan, bookings, now.mono, next))
+        return false;
+    json_object_set_new(sync->round, "in_charge", json_boolean(standin->active));
+    return true;
 }
 
 json_t *standin_to_json(const struct standin *standin)

@@ -38,6 +38,9 @@ static void serve(json_t *answer, json_t *request)
     if (want[0] && !serve_node(answer, node, want, reason[0] ? reason : AGENT_REASON,
                                json_string_value(json_object_get(request, "report"))))
         return;
+    /* The head node planned these before it knew that the node has an agent. */
+    if (json_flag(answer, "superseded") && json_flag(request, "in_charge"))
+        return;
     json_array_foreach (json_object_get(request, "jobs"), index, call)
         if (!serve_job(answer, node, call))
             return;

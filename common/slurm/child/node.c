@@ -121,6 +121,8 @@ bool serve_node(json_t *answer, const char *node, const char *want, const char *
     bool superseded = !streq(reason, AGENT_REASON) && report_is_agents(&shown, time(NULL));
     AUTO_FREE char *comment = report && !superseded ? plan_comment(&sight, &shown, report) : NULL;
 
+    if (superseded)
+        json_object_set_new(answer, "superseded", json_true());
     slurm_init_update_node_msg(&update);
     update.node_names = (char *)node;
     update.comment = comment;
