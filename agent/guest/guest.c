@@ -38,6 +38,7 @@ struct guest {
     bool frozen;
 
     bool allowed;
+    bool stop_ordered; /* and not refused */
     usec_t since;
     usec_t next_start, next_stop;
 };
@@ -59,7 +60,7 @@ static bool is_in_the_way(const struct guest *guest)
 
 static bool should_freeze(const struct guest *guest)
 {
-    return is_in_the_way(guest) && !guest->next_stop;
+    return is_in_the_way(guest) && !guest->stop_ordered;
 }
 
 static void schedule(struct guest *guest)
@@ -73,12 +74,24 @@ static void schedule(struct guest *guest)
     timer_set(guest->timer, at);
 }
 
+static bool was_refused(sd_bus_message *reply)
+{
+    const sd_bus_error *error = sd_bus_message_get_error(reply);
+
+    if (error)
+        log_error("guest.unit: %s", error->message);
+    /* An order that was not answered may still be carried out. */
+    return error && !sd_bus_error_has_names(error, SD_BUS_ERROR_NO_REPLY, SD_BUS_ERROR_TIMEOUT);
+}
+
 static int on_ordered(sd_bus_message *reply, void *userdata, sd_bus_error *error)
 {
-    const sd_bus_error *refusal = sd_bus_message_get_error(reply);
+    struct guest *guest = userdata;
 
-    if (refusal)
-        log_error("guest.unit: %s", refusal->message);
+    if (was_refused(reply)) {
+        guest->stop_ordered = false;
+        set_frozen(guest, should_freeze(guest));
+    }
     return 0;
 }
 
@@ -90,6 +103,7 @@ static int on_timer(sd_event_source *source, usec_t usec, void *userdata)
     log_info("%s the guest %s", guest->allowed ? "Starting" : "Stopping", guest->unit);
     guest->next_start = guest->allowed ? retry : 0;
     guest->next_stop = guest->allowed ? 0 : retry;
+    guest->stop_ordered = !guest->allowed;
     set_frozen(guest, false);
     sd_bus_call_method_async(guest->bus, NULL, MANAGER, guest->allowed ? "StartUnit" : "StopUnit",
                              on_ordered, guest, "ss", guest->unit, "replace");
@@ -118,8 +132,7 @@ static const char *text_of(sd_bus_message *reply)
 {
     const char *text = NULL;
 
-    on_ordered(reply, NULL, NULL);
-    return sd_bus_message_read(reply, "v", "s", &text) > 0 ? text : NULL;
+    return !was_refused(reply) && sd_bus_message_read(reply, "v", "s", &text) > 0 ? text : NULL;
 }
 
 static int on_cgroup(sd_bus_message *reply, void *userdata, sd_bus_error *error)
@@ -134,6 +147,12 @@ static int on_cgroup(sd_bus_message *reply, void *userdata, sd_bus_error *error)
     return 0;
 }
 
+static void forget_stop(struct guest *guest)
+{
+    guest->next_stop = 0;
+    guest->stop_ordered = false;
+}
+
 static int on_state(sd_bus_message *reply, void *userdata, sd_bus_error *error)
 {
     struct guest *guest = userdata;
@@ -146,7 +165,7 @@ static int on_state(sd_bus_message *reply, void *userdata, sd_bus_error *error)
     else
         guest->state = streq(state, "deactivating") ? UNIT_STOPPING : UNIT_ON;
     if (guest->state != UNIT_ON)
-        guest->next_stop = 0;
+        forget_stop(guest);
     if (guest->frozen && !should_freeze(guest))
         set_frozen(guest, false);
     if (!guest->frozen)
@@ -230,7 +249,8 @@ void guest_allow(struct guest *guest, bool allowed, usec_t now)
         return;
     guest->allowed = allowed;
     guest->since = now;
-    guest->next_stop = allowed ? 0 : guest->next_stop;
+    if (allowed)
+        forget_stop(guest);
     if (guest->frozen != should_freeze(guest))
         set_frozen(guest, !guest->frozen);
     schedule(guest);

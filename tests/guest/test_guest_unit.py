@@ -78,3 +78,21 @@ def test_boinc_gets_what_the_owner_and_slurm_leave(guest, project, show_on_failu
 
     guest.sh(f"systemctl start {BOINC}; systemctl stop {UNIT}")
     wait_for(lambda: unit(guest, "MainPID") == "0", "BOINC to end with the agent")
+
+
+@pytest.mark.agent("[guest]\nunit = stubborn.service")
+def test_a_guest_that_cannot_be_stopped_stays_frozen(guest):
+    def frozen():
+        return "frozen 1" in guest.sh("cat /sys/fs/cgroup/system.slice/stubborn.service/*.events")
+
+    guest.write("/run/systemd/system/stubborn.service",
+                "[Unit]\nRefuseManualStop=yes\n[Service]\nExecStart=sleep infinity\n")
+    guest.sh("systemctl daemon-reload; systemctl start stubborn")
+    try:
+        guest.sh("syield pause")
+        wait_for(lambda: "guest.unit: Operation refused" in guest.sh(f"journalctl -u {UNIT}"))
+        wait_for(frozen)
+        guest.sh("syield lend")
+        wait_for(lambda: not frozen())
+    finally:
+        guest.sh("systemctl kill --signal=KILL stubborn; syield auto")
