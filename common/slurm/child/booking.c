@@ -149,7 +149,8 @@ static int reconcile(json_t *answer, const reserve_info_msg_t *present, const ch
         const reserve_info_t *found = find(name, present);
         int failed = found ? 0 : create(name, booking, node);
 
-        if (found && (found->flags & RESERVE_FLAG_MAINT))
+        /* Left by a create() that was cut short. */
+        if (found && (found->flags & RESERVE_FLAG_MAINT) && json_number_at(booking, "cores"))
             failed = end_maintenance(name);
         /* For single cores, newer controllers do not honour IGNORE_JOBS. */
         if (failed == ESLURM_NODES_BUSY && json_number_at(booking, "cores"))
