@@ -163,13 +163,13 @@ static bool is_welcome(const struct visitor *visitor)
             presence_is_desktop_login(call->agent->presence, call->uid, call->pid));
 }
 
-static int judge(struct visitor *visitor)
+static int judge(struct visitor *visitor, bool welcome)
 {
     struct call *call = &visitor->call;
 
     if (call->agent->phase != PHASE_RUNNING)
         return refuse(visitor, SD_BUS_ERROR_FAILED, "The agent is stopping");
-    if (is_welcome(visitor)) {
+    if (welcome) {
         call->by_sitter = !is_root(call->uid) && !owners_are_named(call->agent->owners);
         return admit(visitor);
     }
@@ -190,8 +190,10 @@ static int on_credentials(sd_bus_message *reply, void *userdata, sd_bus_error *e
     if (process_in_job(call->pid))
         return refuse(visitor, SD_BUS_ERROR_ACCESS_DENIED,
                       "A cluster job may not act for this machine's owner");
-    if (!owners_are_named(agent->owners) || is_welcome(visitor))
-        return judge(visitor);
+
+    bool welcome = is_welcome(visitor);
+    if (welcome || !owners_are_named(agent->owners))
+        return judge(visitor, welcome);
     owners_check_again(agent->owners, call->uid);
     if (!move_on(visitor, AT_DATABASE, MAX_AT_DATABASE))
         return refuse(visitor, SD_BUS_ERROR_LIMITS_EXCEEDED,
@@ -206,7 +208,7 @@ void gate_review(struct gate *gate)
         next = TAILQ_NEXT(visitor, link);
         if (visitor->stage == AT_DATABASE &&
             !owners_are_checking(gate->agent->owners, visitor->call.uid))
-            judge(visitor);
+            judge(visitor, is_welcome(visitor));
     }
 }
 
