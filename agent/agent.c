@@ -37,9 +37,7 @@ static void gather_facts(struct agent *agent, struct now now)
             agent->ended[agent->ended_count++] = ended;
         agent->calendar_changed = true;
     }
-    if (now.wall >= facts->work.until &&
-        !calendar_next(&agent->settings->hours.calendar, now.wall, &facts->work))
-        facts->work = (struct span){TIME_NEVER, TIME_NEVER};
+    calendar_follow(&agent->settings->hours.calendar, now.wall, &facts->work);
 }
 
 static void make_plan(struct agent *agent, struct now now)

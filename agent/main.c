@@ -9,8 +9,6 @@
 #include "common/log.h"
 #include "config.h"
 
-#define EXIT_USAGE 2
-
 static const char usage[] =
     "Usage: slurm-yield-agent [OPTION...]\n"
     "Lends this desktop to Slurm, and gives it back to its owner.\n"

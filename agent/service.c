@@ -20,6 +20,7 @@
 #include "agent/state/journal.h"
 #include "common/bus-names.h"
 #include "common/log.h"
+#include "common/signals.h"
 #include "common/timer.h"
 
 /* How long a stopping agent waits for Slurm, which needs several calls for each job. With the most
@@ -273,18 +274,12 @@ static int open_stores(struct service *service)
 
 static int start(struct service *service)
 {
-    static const int signals[] = {SIGTERM, SIGINT, SIGHUP, SIGUSR2};
+    static const int signals[] = {SIGTERM, SIGINT, SIGHUP, SIGUSR2, 0};
     const struct options *options = service->options;
     struct agent *agent = &service->agent;
-    sigset_t mask;
 
     int r = sd_event_new(&agent->event);
-    sigemptyset(&mask);
-    for (size_t i = 0; r >= 0 && i < LENGTH(signals); i++) {
-        sigaddset(&mask, signals[i]);
-        sigprocmask(SIG_BLOCK, &mask, NULL);
-        r = sd_event_add_signal(agent->event, NULL, signals[i], on_signal, service);
-    }
+    r = r < 0 ? r : signals_watch(agent->event, signals, on_signal, service);
     if (r < 0)
         return log_failure(r, "Cannot start the event loop");
     r = open_stores(service);

@@ -34,12 +34,9 @@ static int print_setting(const char *typed)
 
 int command_set(const struct options *options)
 {
-    AUTO_FREE char *value = NULL;
-
-    for (size_t i = 1; i < options->word_count; i++)
-        text_append(&value, "%s%s", i > 1 ? " " : "", options->words[i]);
-
+    AUTO_FREE char *value = text_join(options->words + 1, options->word_count - 1);
     json_auto_t *done = agent_call("Set", "ss", options->words[0], value);
+
     return done ? print_setting(options->words[0]) : EXIT_FAILURE;
 }
 

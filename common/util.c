@@ -35,14 +35,16 @@ char *text_format(const char *format, ...)
 
 void text_append(char **text, const char *format, ...)
 {
-    AUTO_FREE char *before = *text;
+    size_t before = *text ? strlen(*text) : 0;
     AUTO_FREE char *more = NULL;
     va_list args;
 
     va_start(args, format);
     int length = vasprintf(&more, format, args);
     va_end(args);
-    *text = text_format("%s%s", before ? before : "", (char *)must(length < 0 ? NULL : more));
+    must(length < 0 ? NULL : more);
+    *text = must(realloc(*text, before + (size_t)length + 1));
+    memcpy(*text + before, more, (size_t)length + 1);
 }
 
 bool text_replace(char **slot, const char *text)
@@ -95,6 +97,45 @@ char *text_clean(const char *text)
     uselocale(previous);
     freelocale(utf8);
     return clean;
+}
+
+void text_cut(char *to, size_t size, const char *from)
+{
+    size_t length = strnlen(from, size - 1);
+
+    while (length > 0 && (from[length] & 0xc0) == 0x80)
+        length--;
+    *(char *)mempcpy(to, from, length) = '\0';
+}
+
+char *text_join(char *const *words, size_t count)
+{
+    char *text = text_copy("");
+
+    for (size_t i = 0; i < count; i++)
+        text_append(&text, "%s%s", i ? " " : "", words[i]);
+    return text;
+}
+
+uint32_t text_hash(const char *text)
+{
+    uint32_t hash = 2166136261U;
+
+    for (; *text; text++)
+        hash = (hash ^ (uint8_t)*text) * 16777619U;
+    return hash;
+}
+
+bool list_has(const char *list, const char *word)
+{
+    for (const char *at = list; at && *at; at += *at == ',') {
+        size_t length = strcspn(at, ",");
+
+        if (length == strlen(word) && strncasecmp(at, word, length) == 0)
+            return true;
+        at += length;
+    }
+    return false;
 }
 
 int text_lookup(const char *const names[], size_t count, const char *text)

@@ -10,6 +10,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#define EXIT_USAGE 2
+
 #define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 #define PRINTF(string, first) __attribute__((format(printf, string, first)))
 #define STRV_FOREACH(item, strv) for (char *const *item = (strv); (item) && *(item); (item)++)
@@ -66,6 +68,14 @@ bool text_replace(char **slot, const char *text);
 /* A copy of someone else's text that is valid on the bus, fits on one line and cannot steer a
  * terminal: bad UTF-8, control characters and direction overrides become U+FFFD. */
 char *text_clean(const char *text) __attribute__((returns_nonnull));
+/* Copies as much as fits in `size` bytes with the NUL, and no part of a character. */
+void text_cut(char *to, size_t size, const char *from);
+/* The words with a space between each two. */
+char *text_join(char *const *words, size_t count) __attribute__((returns_nonnull));
+/* FNV-1a. It is kept in generated files and in the nodes' records, so it cannot change. */
+uint32_t text_hash(const char *text);
+/* Whether a list with commas, which may be NULL, has the word in any letter case. */
+bool list_has(const char *list, const char *word);
 /* The index of text in names, or -EINVAL. */
 int text_lookup(const char *const names[], size_t count, const char *text);
 /* The number that follows the first `label` in text, or 0. */

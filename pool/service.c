@@ -7,6 +7,7 @@
 #include <systemd/sd-daemon.h>
 
 #include "common/log.h"
+#include "common/signals.h"
 #include "common/timer.h"
 #include "pool/commands/commands.h"
 #include "pool/desktops/duty.h"
@@ -86,16 +87,10 @@ static int on_signal(sd_event_source *source, const struct signalfd_siginfo *sig
 
 static int open_loop(struct runner *runner)
 {
-    static const int signals[] = {SIGTERM, SIGINT, SIGHUP, SIGUSR2};
-    sigset_t mask;
+    static const int signals[] = {SIGTERM, SIGINT, SIGHUP, SIGUSR2, 0};
     int r = sd_event_new(&runner->service.event);
 
-    sigemptyset(&mask);
-    for (size_t i = 0; r >= 0 && i < LENGTH(signals); i++) {
-        sigaddset(&mask, signals[i]);
-        sigprocmask(SIG_BLOCK, &mask, NULL);
-        r = sd_event_add_signal(runner->service.event, NULL, signals[i], on_signal, runner);
-    }
+    r = r < 0 ? r : signals_watch(runner->service.event, signals, on_signal, runner);
     return r < 0 ? log_failure(r, "Cannot start the event loop") : 0;
 }
 

@@ -9,8 +9,6 @@
 #include "tray/notify/notifier.h"
 #include "tray/window/window.h"
 
-#define EXIT_USAGE 2
-
 static gboolean on_signal(gpointer loop)
 {
     g_main_loop_quit(loop);

@@ -7,9 +7,8 @@
 #include "agent/idle/desktop.h"
 #include "agent/idle/watcher.h"
 #include "common/log.h"
+#include "common/signals.h"
 #include "config.h"
-
-#define EXIT_USAGE 2
 
 static const char usage[] =
     "Usage: slurm-yield-idle [--help] [--version]\n"
@@ -65,27 +64,12 @@ static int open_watcher(struct reporter *reporter)
     return reporter->watcher->open(&reporter->state, login);
 }
 
-static int end_on_signals(sd_event *event)
-{
-    static const int signals[] = {SIGTERM, SIGINT};
-    sigset_t mask;
-    int r = 0;
-
-    sigemptyset(&mask);
-    for (size_t i = 0; i < LENGTH(signals) && r >= 0; i++) {
-        sigaddset(&mask, signals[i]);
-        sigprocmask(SIG_BLOCK, &mask, NULL);
-        r = sd_event_add_signal(event, NULL, signals[i], NULL, NULL);
-    }
-    return r;
-}
-
 static int run(struct reporter *reporter)
 {
     struct login *login = &reporter->login;
     int r = sd_event_default(&login->event);
 
-    if (r < 0 || (r = end_on_signals(login->event)) < 0 ||
+    if (r < 0 || (r = signals_watch(login->event, (int[]){SIGTERM, SIGINT, 0}, NULL, NULL)) < 0 ||
         (r = link_new(&login->link, login->event, on_quiet_after, reporter)) < 0)
         return log_failure(r, "Cannot set up the event loop");
 

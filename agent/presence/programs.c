@@ -70,13 +70,7 @@ static void fill(struct presence *presence, struct signs *signs)
 {
     const char *name = presence->programs->running;
 
-    if (!name)
-        return;
-    size_t length = strnlen(name, sizeof signs->program - 1);
-    /* The bus refuses half a character. */
-    while (length > 0 && (name[length] & 0xc0) == 0x80)
-        length--;
-    memcpy(signs->program, name, length);
+    text_cut(signs->program, sizeof signs->program, name ? name : "");
 }
 
 static bool check(const struct presence *presence, const char **remark)

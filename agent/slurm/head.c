@@ -10,8 +10,6 @@
 
 #define NAME "orders.json"
 #define FORMAT 1
-/* As "22.05", which decides the protocol. */
-#define RELEASE_LENGTH 5
 
 static void obey(struct head *head, struct agent *agent, json_t *orders)
 {
@@ -46,9 +44,9 @@ bool head_listen(struct head *head, struct agent *agent, const json_t *answer)
     json_t *orders = agent->sync.orders;
 
     if (built_for[0])
-        (void)snprintf(head->library, sizeof head->library, "%.*s", RELEASE_LENGTH, built_for);
+        text_cut(head->library, sizeof head->library, built_for);
     if (slurmd[0])
-        head->mismatched = !starts_with(slurmd, head->library);
+        head->mismatched = !same_release(slurmd, head->library);
 
     if (!json_is_object(orders) || json_equal(orders, head->orders))
         return false;

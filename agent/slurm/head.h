@@ -7,8 +7,8 @@
 struct head {
     json_t *orders;   /* in force */
     bool refused;     /* some of them */
-    char library[16]; /* the release of Slurm that we were built for */
-    bool mismatched;  /* slurmd is of another */
+    char library[16]; /* the version of Slurm that we were built for */
+    bool mismatched;  /* slurmd is of another release */
     struct report report;
     time_t tallied;
 };

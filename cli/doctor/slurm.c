@@ -108,26 +108,16 @@ static void judge_node(struct exam *exam, const json_t *hello, const json_t *loo
         exam_note(exam, "node", VERDICT_OK, NULL, "Slurm knows this machine as %s", name);
 }
 
-/* The 22.05 of "22.05.8": what decides the protocol. */
-static char *release_of(const char *version)
-{
-    const char *first = strchrnul(version, '.');
-
-    return must(strndup(version, (size_t)(strchrnul(first + (*first == '.'), '.') - version)));
-}
-
 static void judge_library(struct exam *exam, const json_t *hello, const json_t *look)
 {
     const char *ours = json_text(hello, "version");
     const char *theirs = json_text(json_object_get(look, "node"), "version");
-    AUTO_FREE char *our_release = release_of(ours);
-    AUTO_FREE char *their_release = release_of(theirs);
 
     if (lacks_library(hello))
         exam_note(exam, "library", VERDICT_FAILED, FIX_LIBRARY, "%s", json_text(hello, "error"));
     else if (!*theirs)
         exam_note(exam, "library", VERDICT_UNKNOWN, NULL, "Slurm has not told slurmd's version");
-    else if (!streq(our_release, their_release))
+    else if (!same_release(ours, theirs))
         exam_note(exam, "library", VERDICT_FAILED, FIX_LIBRARY,
                   "Built for Slurm %s, but slurmd is %s", ours, theirs);
     else

@@ -4,8 +4,7 @@
 #include <stddef.h>
 
 #include "common/time/calendar.h"
-
-#define EXIT_USAGE 2
+#include "common/util.h"
 
 enum option_id {
     OPTION_FOR,

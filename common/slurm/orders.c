@@ -140,8 +140,5 @@ void orders_digest(const json_t *orders, char digest[DIGEST_SIZE])
         return;
 
     AUTO_FREE char *text = must(json_dumps(orders, COMPACT));
-    uint32_t hash = 2166136261U; /* FNV-1a */
-    for (const char *c = text; *c; c++)
-        hash = (hash ^ (uint8_t)*c) * 16777619U;
-    (void)snprintf(digest, DIGEST_SIZE, "%08x", hash);
+    (void)snprintf(digest, DIGEST_SIZE, "%08x", text_hash(text));
 }

@@ -42,6 +42,11 @@ int result_from_name(const char *name)
     return text_lookup(result_names, LENGTH(result_names), name);
 }
 
+bool same_release(const char *a, const char *b)
+{
+    return strncmp(a, b, strlen("22.05")) == 0;
+}
+
 const char *json_text(const json_t *object, const char *key)
 {
     const char *text = json_string_value(json_object_get(object, key));
@@ -78,16 +83,6 @@ json_t *view_to_json(const struct job_view *view)
     /* clang-format on */
 }
 
-/* Cuts between characters. */
-static void copy_cut(char *to, size_t size, const char *from)
-{
-    size_t length = strnlen(from, size - 1);
-
-    while (length > 0 && (from[length] & 0xc0) == 0x80)
-        length--;
-    *(char *)mempcpy(to, from, length) = '\0';
-}
-
 int view_from_json(struct job_view *view, json_t *json)
 {
     int state = text_lookup(seen_names, LENGTH(seen_names), json_text(json, "state"));
@@ -113,7 +108,7 @@ int view_from_json(struct job_view *view, json_t *json)
         .delayed = json_flag(json, "delayed"),
         .noted = json_flag(json, "noted"),
     };
-    copy_cut(view->name, sizeof view->name, json_text(json, "name"));
-    copy_cut(view->user, sizeof view->user, json_text(json, "user"));
+    text_cut(view->name, sizeof view->name, json_text(json, "name"));
+    text_cut(view->user, sizeof view->user, json_text(json, "user"));
     return 0;
 }

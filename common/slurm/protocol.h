@@ -60,6 +60,9 @@ const char *result_name(enum result result);
 int op_from_name(const char *name);
 int result_from_name(const char *name);
 
+/* Whether two versions, such as 22.05.8, are of one release, which decides Slurm's protocol. */
+bool same_release(const char *a, const char *b);
+
 json_t *view_to_json(const struct job_view *view);
 int view_from_json(struct job_view *view, json_t *json);
 

@@ -73,14 +73,7 @@ void report_add_trouble(struct report *report, const char *token)
 
 bool report_has_trouble(const struct report *report, const char *token)
 {
-    for (const char *at = report->trouble; *at; at += *at == ',') {
-        const char *rest = starts_with(at, token);
-
-        if (rest && (*rest == ',' || !*rest))
-            return true;
-        at = strchrnul(at, ',');
-    }
-    return false;
+    return list_has(report->trouble, token);
 }
 
 bool report_same(const struct report *a, const struct report *b)

@@ -128,3 +128,9 @@ bool calendar_next(const struct calendar *calendar, time_t at, struct span *span
     }
     return true;
 }
+
+void calendar_follow(const struct calendar *calendar, time_t at, struct span *span)
+{
+    if (at >= span->until && !calendar_next(calendar, at, span))
+        *span = (struct span){TIME_NEVER, TIME_NEVER};
+}

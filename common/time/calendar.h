@@ -54,6 +54,8 @@ struct span {
  * is past (looking back a week at most); `until` is TIME_NEVER if they have no end. False if there
  * are none to come. Reads no clock. */
 bool calendar_next(const struct calendar *calendar, time_t at, struct span *span);
+/* Keeps *span at what calendar_next() gives, or at TIME_NEVER. Zero it to have it found anew. */
+void calendar_follow(const struct calendar *calendar, time_t at, struct span *span);
 
 /* The first moment of the local day that lies so many days after the one that holds `at`. */
 time_t day_start(time_t at, int days);

@@ -193,10 +193,8 @@ static int change_setting(const char *named, const char *name, const char *typed
 
 int command_set(const struct options *options)
 {
-    AUTO_FREE char *value = text_copy(options->words[2]);
+    AUTO_FREE char *value = text_join(options->words + 2, options->word_count - 2);
 
-    for (size_t i = 3; i < options->word_count; i++)
-        text_append(&value, " %s", options->words[i]);
     return change_setting(options->words[0], options->words[1], value);
 }
 
@@ -212,9 +210,8 @@ static int drain(const struct selection *selection, time_t until)
 
     for (size_t i = 0; i < selection->count; i++) {
         const node_info_t *node = selection->nodes[i];
-        bool closed = node_is_drained(node) || node_is_down(node);
 
-        add_name(closed && !node_closed_by_us(node) ? &foreign : &ours, node->name);
+        add_name(node_is_closed(node) && !node_closed_by_us(node) ? &foreign : &ours, node->name);
     }
     if (update_nodes(ours, NULL, NODE_STATE_DRAIN, HOLD_REASON))
         return EXIT_FAILURE;

@@ -146,9 +146,7 @@ static struct decision decide_for(struct standin *standin, struct now now)
         standin->bookings.next = 0;
         standin->outdated = false;
     }
-    if (now.wall >= standin->work.until &&
-        !calendar_next(&standin->settings.hours.calendar, now.wall, &standin->work))
-        standin->work = (struct span){TIME_NEVER, TIME_NEVER};
+    calendar_follow(&standin->settings.hours.calendar, now.wall, &standin->work);
     if (now.wall >= standin->bookings.next || standin->max_time != standin->sync.max_time)
         plan_bookings(&standin->bookings, &(struct choices){0}, &standin->settings,
                       standin->max_time = standin->sync.max_time, now.wall);

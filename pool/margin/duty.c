@@ -2,10 +2,10 @@
 
 #include "common/log.h"
 #include "common/slurm/link.h"
+#include "common/slurm/protocol.h"
 #include "common/timer.h"
 #include "pool/desktops/section.h"
 #include "pool/margin/plan.h"
-#include "pool/site/cluster.h"
 
 #define FILE_NAME "margins.json"
 #define FORMAT 1

@@ -10,7 +10,6 @@
 #include "config.h"
 #include "pool/hostlist.h"
 
-#define EXIT_USAGE 2
 #define DISCARD_PORT 9
 #define MAC_REPEATS 16
 /* Nobody answers, so a lost packet would cost a whole ResumeTimeout. */

@@ -93,14 +93,6 @@ bool partition_has(const struct cluster *cluster, const char *name, const char *
     return hostlist_has(partition_setting(cluster, name, "Nodes"), node);
 }
 
-bool list_has(const char *list, const char *word)
-{
-    AUTO_FREE char *all = text_format(",%s,", list ? list : "");
-    AUTO_FREE char *one = text_format(",%s,", word);
-
-    return strcasestr(all, one);
-}
-
 char *ranged(const char *list)
 {
     CLEANUP(hosts_done) struct hosts hosts = {0};

@@ -24,8 +24,6 @@ const char *cluster_setting(const struct cluster *cluster, const char *key);
 const char *partition_setting(const struct cluster *cluster, const char *name, const char *key);
 bool partition_has(const struct cluster *cluster, const char *name, const char *node);
 
-/* Whether a list with commas has the word, in any letter case. */
-bool list_has(const char *list, const char *word);
 /* Names or hostlists with commas between them, as one hostlist. */
 char *ranged(const char *list);
 /* How many it has of each generic resource, under NAME and under NAME:TYPE. */

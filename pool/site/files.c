@@ -20,12 +20,8 @@ char *file_text(const char *path)
 
 char *file_signed(const char *path, const char *body)
 {
-    uint32_t fnv = 2166136261U;
-
-    for (const char *c = body; *c; c++)
-        fnv = (fnv ^ (unsigned char)*c) * 16777619U;
     return text_format("%s " SIGNATURE " (%08x)\n%s",
-                       streq(strrchr(path, '.'), ".lua") ? "--" : "#", fnv, body);
+                       streq(strrchr(path, '.'), ".lua") ? "--" : "#", text_hash(body), body);
 }
 
 enum authorship file_authorship(const char *path)

@@ -43,6 +43,11 @@ static inline bool node_is_down(const node_info_t *node)
     return (node->node_state & NODE_STATE_BASE) == NODE_STATE_DOWN;
 }
 
+static inline bool node_is_closed(const node_info_t *node)
+{
+    return node_is_drained(node) || node_is_down(node);
+}
+
 /* Suspended jobs do not count. */
 static inline bool node_is_busy(const node_info_t *node)
 {
@@ -58,8 +63,7 @@ static inline bool node_closed_for(const node_info_t *node, const char *reason)
 {
     const char *rest = node->reason ? starts_with(node->reason, reason) : NULL;
 
-    return (node_is_drained(node) || node_is_down(node)) && rest &&
-           (!rest[0] || starts_with(rest, " : ")) &&
+    return node_is_closed(node) && rest && (!rest[0] || starts_with(rest, " : ")) &&
            !(node->node_state &
              (NODE_STATE_REBOOT_REQUESTED | NODE_STATE_REBOOT_ISSUED | NODE_STATE_INVALID_REG));
 }

@@ -63,7 +63,7 @@ static int find_exempt(char **nodes, char **partitions)
 
     error = error ? error : slurm_outcome(slurm_load_jobs(0, &jobs, SHOW_ALL));
     if (!error) {
-        text_append(partitions, ",%s,", conf->suspend_exc_parts ? conf->suspend_exc_parts : "");
+        text_replace(partitions, conf->suspend_exc_parts);
         text_append(nodes, "%s", conf->suspend_exc_nodes ? conf->suspend_exc_nodes : "");
         /* NODES:COUNT exempts so many of them; here it exempts them all. */
         for (char *count = *nodes; (count = strchr(count, ':'));)
@@ -82,12 +82,9 @@ static bool is_in_any(const node_info_t *node, const char *partitions)
     AUTO_FREE char *own = text_copy(node->partitions ? node->partitions : "");
     char *rest = NULL;
 
-    for (char *name = strtok_r(own, ",", &rest); name; name = strtok_r(NULL, ",", &rest)) {
-        AUTO_FREE char *word = text_format(",%s,", name);
-
-        if (strstr(partitions, word))
+    for (char *name = strtok_r(own, ",", &rest); name; name = strtok_r(NULL, ",", &rest))
+        if (list_has(partitions, name))
             return true;
-    }
     return false;
 }
 

@@ -7,8 +7,8 @@ static json_t *describe(const node_info_t *node, const struct report *report)
     AUTO_FREE char *text = report_write(report, NULL);
 
     return json_pack("{sb sb so ss s[]}", "ours", node_closed_for(node, DESKTOPS_REASON), "closed",
-                     node_is_drained(node) || node_is_down(node), "orders",
-                     orders_read(node->extra), "report", text, "jobs");
+                     node_is_closed(node), "orders", orders_read(node->extra), "report", text,
+                     "jobs");
 }
 
 static void list_job(json_t *desktops, const slurm_job_info_t *record)
