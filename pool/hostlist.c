@@ -86,6 +86,13 @@ bool hosts_have(const struct hosts *hosts, const char *name)
            bsearch(&name, hosts->names, hosts->count, sizeof *hosts->names, compare_names);
 }
 
+char *hosts_ranged(const char *list)
+{
+    CLEANUP(hosts_done) struct hosts hosts = {0};
+
+    return text_copy(list && hosts_parse(list, &hosts, NULL) == 0 ? hosts.ranged : "");
+}
+
 static int parse_hosts(const char *text, void *field, char **error)
 {
     return hosts_parse(text, field, error);

@@ -17,5 +17,7 @@ struct hosts {
 int hosts_parse(const char *text, struct hosts *ret, char **error);
 void hosts_done(struct hosts *hosts);
 bool hosts_have(const struct hosts *hosts, const char *name);
+/* Names or hostlists with commas between them, as one hostlist. Empty if there are none. */
+char *hosts_ranged(const char *list);
 
 extern const struct value_type value_hosts; /* struct hosts */

@@ -12,12 +12,14 @@
 #include "pool/commands/commands.h"
 #include "pool/desktops/duty.h"
 #include "pool/margin/duty.h"
-#include "pool/route/ranks.h"
 
 #define STOP_PATIENCE (30 * SEC)
 
 static const struct duty *const duties[] = {
-    &desktops_duty, &rescue_duty, &margin_duty, &ranks_duty, NULL,
+    &desktops_duty,
+    &errands_duty,
+    &margin_duty,
+    NULL,
 };
 
 struct runner {

@@ -34,6 +34,10 @@
  *
  *   {"rescue": true}     Lifts the holds that desktops left on jobs when they vanished.
  *     -> {"jobs": [OUTCOME...]}
+ *
+ *   {"ranks": HOSTLIST}  Gives those desktops their feature and weight. May come with "rescue".
+ *
+ *   {"power": ...}       See serve_power() in child/child.h.
  */
 #pragma once
 

@@ -137,10 +137,10 @@ static int order(struct selection *selection, const char *named, const struct ch
 /* Says `text` of the nodes in `names`, if there are any. */
 static void say_of(const char *colour, const char *names, const char *text)
 {
-    CLEANUP(hosts_done) struct hosts hosts = {0};
+    AUTO_FREE char *nodes = hosts_ranged(names);
 
-    if (names && hosts_parse(names, &hosts, NULL) == 0)
-        say(colour, "%s: %s", hosts.ranged, text);
+    if (nodes[0])
+        say(colour, "%s: %s", nodes, text);
 }
 
 static bool is_tended(const node_info_t *node)

@@ -146,12 +146,8 @@ static void print_settings(const struct sheet *sheet)
 
             json_object_set_new(users, line, json_string_nocheck(names));
         }
-    json_object_foreach (users, key, value) {
-        CLEANUP(hosts_done) struct hosts hosts = {0};
-
-        if (hosts_parse(json_string_value(value) + 1, &hosts, NULL) == 0)
-            table_add(table, (char *[]){text_copy(key), text_copy(hosts.ranged)});
-    }
+    json_object_foreach (users, key, value)
+        table_add(table, (char *[]){text_copy(key), hosts_ranged(json_string_value(value) + 1)});
     table_finish(table, true);
 }
 

@@ -24,6 +24,15 @@ const struct desktops_section *desktops_section_of(const struct conf *conf, cons
     return NULL;
 }
 
+char *desktops_hostlist(const struct conf *conf)
+{
+    AUTO_FREE char *all = NULL;
+
+    CONF_FOREACH (section, conf, &desktops_kind)
+        text_append(&all, "%s,", ((const struct desktops_section *)section->values)->nodes.ranged);
+    return hosts_ranged(all);
+}
+
 static int check(const struct conf *conf, const struct section *section, char **error)
 {
     const struct desktops_section *desktops = section->values;

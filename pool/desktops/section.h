@@ -15,3 +15,5 @@ extern const struct section_kind desktops_kind;
 
 /* The section that lists the node, or NULL. */
 const struct desktops_section *desktops_section_of(const struct conf *conf, const char *node);
+/* Every node of the [desktops] sections, as one hostlist; empty if there are none. */
+char *desktops_hostlist(const struct conf *conf);

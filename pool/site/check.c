@@ -2,6 +2,7 @@
 
 #include "common/command/output.h"
 #include "pool/commands/commands.h"
+#include "pool/desktops/section.h"
 #include "pool/group/section.h"
 #include "pool/margin/section.h"
 #include "pool/route/section.h"
@@ -61,8 +62,8 @@ static void check_partition(struct inspection *inspection, const char *name, jso
         const char *live = partition_setting(inspection->cluster, name, key);
         const char *meant = json_string_value(value);
         bool nodes = streq(key, "Nodes");
-        AUTO_FREE char *a = nodes ? ranged(live) : text_copy(live);
-        AUTO_FREE char *b = nodes ? ranged(meant) : text_copy(meant);
+        AUTO_FREE char *a = nodes ? hosts_ranged(live) : text_copy(live);
+        AUTO_FREE char *b = nodes ? hosts_ranged(meant) : text_copy(meant);
 
         if (!streq(a, b))
             differs(inspection, INCLUDE, "In the partition %s, %s is %s and should be %s", name,
@@ -187,7 +188,7 @@ static void check_desktops(struct inspection *inspection)
     json_object_foreach (ranks, node, rank)
         text_append(&names, "%s,", node);
 
-    AUTO_FREE char *nodes = ranged(names);
+    AUTO_FREE char *nodes = hosts_ranged(names);
     if (names)
         differs(inspection, "start syield-pool run, or copy the values from " FRAGMENT_FILE,
                 "The feature " DESKTOP_FEATURE ", or a weight above the dedicated nodes', is "

@@ -93,13 +93,6 @@ bool partition_has(const struct cluster *cluster, const char *name, const char *
     return hostlist_has(partition_setting(cluster, name, "Nodes"), node);
 }
 
-char *ranged(const char *list)
-{
-    CLEANUP(hosts_done) struct hosts hosts = {0};
-
-    return text_copy(list && hosts_parse(list, &hosts, NULL) == 0 ? hosts.ranged : "");
-}
-
 static void count_gres(json_t *counts, const char *name, json_int_t count)
 {
     json_object_set_new(counts, name, json_integer(json_number_at(counts, name) + count));

@@ -24,8 +24,6 @@ const char *cluster_setting(const struct cluster *cluster, const char *key);
 const char *partition_setting(const struct cluster *cluster, const char *name, const char *key);
 bool partition_has(const struct cluster *cluster, const char *name, const char *node);
 
-/* Names or hostlists with commas between them, as one hostlist. */
-char *ranged(const char *list);
 /* How many it has of each generic resource, under NAME and under NAME:TYPE. */
 json_t *node_gres(const node_info_t *node);
 /* The CPUs that a QOS allows to all of its jobs together. -ENOENT: there is no such QOS. */

@@ -84,7 +84,7 @@ static json_t *kinds_of_node(const struct conf *conf, const struct cluster *clus
         json_object_set_new(names, same, json_sprintf("%s%s,", json_text(names, same), node->name));
     }
     json_object_foreach (names, key, list) {
-        AUTO_FREE char *nodes = ranged(json_string_value(list));
+        AUTO_FREE char *nodes = hosts_ranged(json_string_value(list));
         json_t *kind = json_pack("{ss}", "nodes", nodes);
 
         json_object_update_new(kind, json_loads(key, 0, NULL));

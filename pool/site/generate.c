@@ -3,6 +3,7 @@
 
 #include "common/command/output.h"
 #include "pool/commands/commands.h"
+#include "pool/desktops/section.h"
 #include "pool/group/section.h"
 #include "pool/route/section.h"
 #include "pool/site/files.h"

@@ -130,7 +130,7 @@ static int want_groups(struct wanted *wanted, char **error)
     if (!all)
         return 0;
 
-    AUTO_FREE char *nodes = ranged(all);
+    AUTO_FREE char *nodes = hosts_ranged(all);
     json_t *line = add_partition(wanted, SCAVENGE, nodes);
     put(line, "PriorityTier", "1");
     put(line, "PreemptMode", "REQUEUE");
@@ -267,13 +267,4 @@ void wanted_done(struct wanted *wanted)
     json_decref(wanted->settings);
     json_decref(wanted->partitions);
     free(wanted->filter);
-}
-
-char *desktops_hostlist(const struct conf *conf)
-{
-    AUTO_FREE char *all = NULL;
-
-    CONF_FOREACH (section, conf, &desktops_kind)
-        text_append(&all, "%s,", ((const struct desktops_section *)section->values)->nodes.ranged);
-    return ranged(all);
 }

@@ -18,6 +18,3 @@ struct wanted {
  * a partition or a user that does not exist. */
 int wanted_load(struct wanted *wanted, const char *path, char **error);
 void wanted_done(struct wanted *wanted);
-
-/* Every node of the [desktops] sections, as one hostlist; empty if there are none. */
-char *desktops_hostlist(const struct conf *conf);
