@@ -13,6 +13,7 @@ slurm-yield-wake - wake Slurm's nodes with Wake-on-LAN
 A *ResumeProgram* for slurm.conf. It looks up each node of the hostlist _NODES_ in
 _/etc/ethers_, and sends its magic packet three times to UDP port 9 of the broadcast
 address of each local IPv4 network. It needs no privilege. Errors also go to syslog.
+A name in that file may be in any letter case, and may have a domain.
 
 Slurm passes no options, so to use them name a script that calls this program.
 

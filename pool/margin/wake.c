@@ -1,8 +1,10 @@
 /* slurm-yield-wake: a ResumeProgram for Slurm that sends Wake-on-LAN packets. */
 #include <arpa/inet.h>
+#include <ctype.h>
 #include <errno.h>
 #include <getopt.h>
 #include <ifaddrs.h>
+#include <jansson.h>
 #include <net/if.h>
 #include <netinet/ether.h>
 
@@ -10,6 +12,7 @@
 #include "config.h"
 #include "pool/hostlist.h"
 
+#define BOM "\xef\xbb\xbf"
 #define DISCARD_PORT 9
 #define MAC_REPEATS 16
 /* Nobody answers, so a lost packet would cost a whole ResumeTimeout. */
@@ -57,17 +60,28 @@ static void add_local_networks(struct call *call)
     freeifaddrs(all);
 }
 
-static bool add_mac(struct call *call, FILE *ethers, const char *node)
+static char *lower(char *text)
 {
+    for (char *c = text; *c; c++)
+        *c = (char)tolower((unsigned char)*c);
+    return text;
+}
+
+/* {HOST: ADDRESS}, in lower case, with its domain and without. The first line for a host counts. */
+static json_t *read_ethers(FILE *ethers)
+{
+    json_t *hosts = must(json_object());
     char line[512], name[sizeof line];
     struct ether_addr mac;
 
-    for ((void)fseek(ethers, 0, SEEK_SET); fgets(line, sizeof line, ethers);)
-        if (ether_line(line, &mac, name) == 0 && streq(name, node)) {
-            APPEND(call->macs, call->mac_count) = mac;
-            return true;
-        }
-    return false;
+    while (fgets(line, sizeof line, ethers)) {
+        if (ether_line(line + strspn(line, " \t" BOM), &mac, name) != 0)
+            continue;
+        for (size_t i = 0; i < 2; i++, *strchrnul(name, '.') = '\0')
+            if (!json_object_get(hosts, lower(name)))
+                json_object_set_new(hosts, name, json_string(ether_ntoa(&mac)));
+    }
+    return hosts;
 }
 
 /* A node that is not listed does not keep the others asleep. */
@@ -79,9 +93,16 @@ static bool add_macs(struct call *call, const char *path, const struct hosts *no
         complain("Cannot read %s: %m", path);
         return false;
     }
-    STRV_FOREACH (node, nodes->names)
-        if (!add_mac(call, ethers, *node))
+
+    json_auto_t *hosts = read_ethers(ethers);
+    STRV_FOREACH (node, nodes->names) {
+        const char *mac = json_string_value(json_object_get(hosts, lower(*node)));
+
+        if (mac)
+            APPEND(call->macs, call->mac_count) = *ether_aton(mac);
+        else
             complain("%s has no line for %s, such as: 52:54:00:12:34:56 %s", path, *node, *node);
+    }
     return call->mac_count == nodes->count;
 }
 

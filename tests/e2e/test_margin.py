@@ -147,7 +147,8 @@ def test_wake_on_lan_reaches_the_nodes_network(make_pool):
         site.run("ip", "-n", name, "address", "add", address, "dev", "wire")
         site.run("ip", "-n", name, "link", "set", "wire", "up")
     for folder in site.folder, site.work:
-        (folder / "ethers").write_text("# the lab\n02:00:00:00:00:01 node1\n2:0:0:0:0:a node2\n")
+        (folder / "ethers").write_text(
+            "\ufeff02:00:00:00:00:01 Node1\r\n# the lab\r\n  2:0:0:0:0:A\tnode2.lab.example")
     listener = site.spawn("listener", "ip", "netns", "exec", "lan", "python3", "-c", LISTENER)
     wait_for(lambda: "ready" in listener.log())
 
