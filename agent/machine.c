@@ -26,6 +26,16 @@ static struct machine_cpu parse_stat(char *text)
                                 fields[IDLE] + fields[IOWAIT], count};
 }
 
+/* The file stays open in *fd, as finding it anew costs as much as reading it. */
+static void read_again(int *fd, const char *path, char *text, size_t size)
+{
+    if (*fd < 0)
+        *fd = open(path, O_RDONLY | O_CLOEXEC);
+
+    ssize_t length = pread(*fd, text, size - 1, 0);
+    text[length > 0 ? length : 0] = '\0';
+}
+
 struct machine_cpu machine_cpu_read(void)
 {
     static char text[1 << 17]; /* the lines of a thousand CPUs */
@@ -36,21 +46,17 @@ struct machine_cpu machine_cpu_read(void)
 
     if (now < read_at + MSEC)
         return last;
-    if (fd < 0)
-        fd = open("/proc/stat", O_RDONLY | O_CLOEXEC);
-
-    ssize_t length = pread(fd, text, sizeof text - 1, 0);
-    text[length > 0 ? length : 0] = '\0';
+    read_again(&fd, "/proc/stat", text, sizeof text);
     read_at = now;
     last = parse_stat(text);
     return last;
 }
 
-struct meminfo meminfo_read(void)
+struct meminfo meminfo_read(int *fd)
 {
     char text[2048];
 
-    file_read(text, sizeof text, "/proc/meminfo");
+    read_again(fd, "/proc/meminfo", text, sizeof text);
     return (struct meminfo){
         text_number_after(text, "MemTotal:") << 10, text_number_after(text, "MemAvailable:") << 10,
         text_number_after(text, "SwapFree:") << 10, text_number_after(text, "Mlocked:") << 10};

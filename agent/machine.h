@@ -18,4 +18,6 @@ struct meminfo {
 
 /* For the event loop alone. The callers of one tick share a reading. */
 struct machine_cpu machine_cpu_read(void);
-struct meminfo meminfo_read(void);
+/* *fd begins as -1, and is left open for the next reading. Threads that shared one would wait for
+ * each other. */
+struct meminfo meminfo_read(int *fd);

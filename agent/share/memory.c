@@ -30,6 +30,7 @@ struct memory {
     struct pageout *pageout;
 
     usec_t read_at; /* 0 while there is no job to watch */
+    int meminfo;
     struct meminfo last;
     uint64_t fall; /* bytes a second */
 
@@ -65,7 +66,7 @@ static void swap_next(void *userdata)
 {
     struct memory *memory = userdata;
     const struct share_host *host = memory->host;
-    struct meminfo now = meminfo_read();
+    struct meminfo now = meminfo_read(&memory->meminfo);
     uint64_t goal = now.total / SWAP_UNTIL;
 
     EACH_JOB (job, host->agent)
@@ -222,7 +223,7 @@ static void look(void *userdata)
     usec_t now = clock_usec(CLOCK_MONOTONIC);
     uint64_t before = room_in(memory->last);
 
-    memory->last = meminfo_read();
+    memory->last = meminfo_read(&memory->meminfo);
     uint64_t room = room_in(memory->last);
     memory->fall = (before - MIN(before, room)) * MSEC / MAX((now - memory->read_at) / MSEC, 1);
     memory->read_at = now;
@@ -301,7 +302,7 @@ void memory_update(struct memory *memory)
         return;
     }
     if (memory->read_at == 0) {
-        memory->last = meminfo_read();
+        memory->last = meminfo_read(&memory->meminfo);
         memory->read_at = clock_usec(CLOCK_MONOTONIC);
     }
     keep_owners(memory);
@@ -313,6 +314,7 @@ struct memory *memory_new(const struct share_host *host)
     struct memory *memory = NEW(struct memory);
 
     memory->host = host;
+    memory->meminfo = -1;
     memory->timer = timer_new(host->agent->event, CLOCK_MONOTONIC, on_timer, memory);
     /* Something has waited for memory for 10 ms out of 500. */
     memory->pressure = (struct pressure){host->agent->event, "some 10000 500000", look, memory};
@@ -325,5 +327,6 @@ void memory_free(struct memory *memory)
     pageout_free(memory->pageout);
     pressure_watch(&memory->pressure, NULL);
     sd_event_source_unref(memory->timer);
+    closep(&memory->meminfo);
     free(memory);
 }

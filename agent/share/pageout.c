@@ -23,6 +23,7 @@ struct pageout {
     /* While `job` is set, the worker reads these and the loop leaves them alone. */
     uint32_t job;
     uint64_t goal;
+    int meminfo;
     char **files; /* memory.reclaim of each step, where there is one */
     size_t file_count;
     struct members members;
@@ -31,7 +32,7 @@ struct pageout {
 
 static bool is_wanted(struct pageout *pageout)
 {
-    struct meminfo memory = meminfo_read();
+    struct meminfo memory = meminfo_read(&pageout->meminfo);
 
     return !pageout->cancelled && memory.available < pageout->goal && memory.swap_free >= BITE;
 }
@@ -133,6 +134,7 @@ struct pageout *pageout_new(const struct share_host *host, void (*done)(void *us
     struct pageout *pageout = NEW(struct pageout);
 
     pageout->host = host;
+    pageout->meminfo = -1;
     pageout->done = done;
     pageout->userdata = userdata;
     pageout->worker = worker_new(host->agent->event, work, on_finished, pageout);
@@ -144,6 +146,7 @@ void pageout_free(struct pageout *pageout)
     pageout_cancel(pageout);
     worker_free(pageout->worker);
     forget_job(pageout);
+    closep(&pageout->meminfo);
     free(pageout->files);
     free(pageout);
 }

@@ -143,6 +143,7 @@ static int on_timer(sd_event_source *source, usec_t usec, void *userdata)
     struct rounds *rounds = userdata;
     usec_t now = clock_usec(CLOCK_MONOTONIC);
     bool tick = now >= next_tick(rounds->read_at);
+    bool any_due = false;
 
     if (tick)
         read_others(rounds, now);
@@ -155,8 +156,12 @@ static int on_timer(sd_event_source *source, usec_t usec, void *userdata)
         else if (tick)
             account->due = true;
         account->due |= now >= account->due_at;
+        any_due |= account->due;
     }
-    return sd_event_source_set_enabled(rounds->turn, SD_EVENT_ON);
+    if (any_due)
+        return sd_event_source_set_enabled(rounds->turn, SD_EVENT_ON);
+    schedule(rounds);
+    return 0;
 }
 
 static pid_t digest_daemons(const struct steps *steps, uint32_t job)
