@@ -15,6 +15,7 @@
 #include "agent/history/history.h"
 #include "agent/jobs/process.h"
 #include "agent/presence/presence.h"
+#include "agent/resident.h"
 #include "agent/slurm/liaison.h"
 #include "agent/state/config.h"
 #include "agent/state/journal.h"
@@ -296,6 +297,7 @@ static int start(struct service *service)
         return 0;
     }
     r = serve(service);
+    stay_resident();
     return r < 0 ? log_failure(r, "Cannot serve the system bus") : 0;
 }
 

@@ -3,10 +3,10 @@
 #include "agent/history/history.h"
 
 #include <inttypes.h>
-#include <malloc.h>
 #include <sys/param.h>
 
 #include "agent/history/week.h"
+#include "agent/resident.h"
 #include "common/util.h"
 
 #define FORMAT 1
@@ -43,7 +43,7 @@ static void save(struct history *history, const struct history_week *week)
 
     store_save(history->store, name, FORMAT, history_week_to_json(week));
     /* A week as JSON takes ten times the room that it does here. */
-    malloc_trim(0);
+    stay_resident();
 }
 
 struct history *history_new(struct store *store)

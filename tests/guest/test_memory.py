@@ -8,6 +8,7 @@ import pytest
 from cluster import wait_for
 
 from . import load
+from .desktop import UNIT
 from .variants import LINUXPROC, slurm_with
 
 HOG = "python3 -IS /opt/tests/guest/hog.py"
@@ -92,6 +93,20 @@ def test_a_paused_jobs_memory_goes_to_swap_when_the_owner_needs_it(guest, hogs, 
         assert hogs.call(load.settings) == before
         hogs.finish("job", job)
         assert job.fields()["Restarts"] == "0"
+
+
+def test_the_agent_stays_in_ram_when_its_child_is_swapped_out(guest, swap):
+    def part_swapped(pid):
+        swapped, kept = (guest.machine.call(load.counter, f"/proc/{pid}/status", field)
+                         for field in ("VmSwap", "RssAnon"))
+        return swapped / (swapped + kept)
+
+    guest.wait_state("lending")
+    agent = guest.sh(f"systemctl show -P MainPID {UNIT}")
+    child = guest.sh(f"pgrep -P {agent}")
+    guest.sh(f"echo 1G >/sys/fs/cgroup/system.slice/{UNIT}/memory.reclaim", check=False)
+    assert part_swapped(child) > 0.5
+    assert part_swapped(agent) < 0.15
 
 
 @pytest.mark.parametrize("choice", ["pause", pytest.param("share", marks=pytest.mark.slow)])
