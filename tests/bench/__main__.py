@@ -42,8 +42,9 @@ MEASURES: dict[str, Callable[[int], Samples]] = {
     "suspend": contenders.suspend_script,
     "growth": presence.growth,
 }
-# These count events or time whole seconds, so each group runs at once.
-TOGETHER = [["footprint", "boinc-footprint", "tray", "manager"], ["suspend", "growth"]]
+# These count events or time whole seconds, so each group runs at once. The footprints run alone: a
+# second copy of a program would halve its PSS, and a second task would look like the owner's load.
+TOGETHER = [["tray", "manager"], ["suspend", "growth"]]
 # These print a report of their own, and run only when named.
 REPORTS: dict[str, Callable[[int], object]] = {
     "week": lambda _: subprocess.check_call(Path(os.environ["SLURM_YIELD_BENCH"], "bench-week")),

@@ -1,17 +1,18 @@
 """What watching for the owner costs, and how soon load is noticed."""
 
-import random
 import time
 from typing import Callable
 
 from cluster import Cluster, Desktop, wait_for
 from cluster.logind import Logind
+from cluster.seat import write_history
 
 from . import boinc, usage
 from .contenders import CORES, bench_cluster, new_task, program
 from .probe import wait_running
 from .usage import Samples
 
+TICK, BOINC_TICK = 3, 10
 DEFAULTS = "[input]\nidle_after = 5s\nadmit_after = 5s\n[load]\naction = pause\n"
 
 # Slow enough for the agent's limit of 200 calls a second.
@@ -32,7 +33,8 @@ for _ in range(int(sys.argv[1])):
 
 def lending_then_typing(desktop: Desktop, name: str, trials: int, *pids: int,
                         children: bool) -> Samples:
-    samples = usage.watch(name, trials, *pids, children=children)
+    # A desktop is lent long after the last input, when the reporter has all but stopped looking.
+    samples = usage.watch(name, trials, *pids, children=children, settle=90, span=180)
     with desktop.typing():
         return samples | usage.watch(f"{name} typing", trials, *pids, children=children)
 
@@ -62,7 +64,10 @@ def boinc_footprint(trials: int) -> Samples:
 def growth(trials: int) -> Samples:
     """KiB of anonymous memory gained over 50 pauses a trial, after a tenth as many."""
     with bench_cluster() as cluster:
-        desktop = cluster.desktop()
+        desktop, now = cluster.desktop(), int(time.time())
+        # The week's history is full, as it would else grow with the time that the trials take.
+        write_history(desktop, ((start, start + 1, "alice" if start % 2 else "")
+                                for start in range(now - 600, now)))
         agent = desktop.start_agent()
         job = cluster.running_job()
 
@@ -76,8 +81,10 @@ def growth(trials: int) -> Samples:
         return {"growth": [after(50 * trials) - before], "growth trials": [50 * trials]}
 
 
-def load_trials(trials: int) -> range:
-    return range(max(1, trials // 28))
+def phases(trials: int) -> list[float]:
+    """Parts of a sampler's period. Spread evenly, few trials give the median of very many."""
+    count = max(1, trials // 22)
+    return [(index + 0.5) / count for index in range(count)]
 
 
 def burn_until(cluster: Cluster, stopped: Callable[[], object]) -> float:
@@ -98,10 +105,11 @@ def load_delay(trials: int) -> Samples:
     with bench_cluster() as cluster:
         desktop = cluster.desktop()
         job = cluster.running_job(workload=["--burn"])
-        for _ in load_trials(trials):
+        for phase in phases(trials):
             # A new agent, since load changes its verdict only once a minute.
             desktop.start_agent("[load]\naction = pause")
-            time.sleep(6 + random.uniform(0, 3))
+            time.sleep(2 * TICK)
+            time.sleep((phase * TICK - time.monotonic()) % TICK)
             delays.append(burn_until(cluster, job.stopped))
             desktop.agent.stop()
     return {"load": delays}
@@ -113,9 +121,9 @@ def boinc_load_delay(trials: int) -> Samples:
         desktop, task = cluster.desktop(), new_task()
         desktop.start_display()
         boinc.start(desktop, program(cluster, "bench-spin"), task, busy_percent=25)
-        for _ in load_trials(trials):
+        for phase in phases(trials):
+            # It resumes the task when it has looked at the load.
             wait_running([task])
-            # It looks at the load every 10 s.
-            time.sleep(random.uniform(1, 11))
+            time.sleep(phase * BOINC_TICK)
             delays.append(burn_until(cluster, task.stopped))
     return {"boinc load": delays}

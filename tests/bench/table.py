@@ -60,6 +60,7 @@ ROWS = [
         "boinc load"),
     Row("Agent, child and reporter, lending: PSS", "ours pss", "MiB", "half of it",
         lambda peer: peer / 2, "boinc pss"),
+    Row("... of which their own data", "ours anonymous", "MiB", peer="boinc anonymous"),
     at_most("... wake-ups a minute", "ours wake-ups", 30, "", "boinc wake-ups"),
     at_most("... CPU a minute", "ours cpu", 5, "ms", "boinc cpu"),
     at_most("... wake-ups a minute of typing", "ours typing wake-ups", 30, "",
