@@ -62,7 +62,8 @@ def boinc_footprint(trials: int) -> Samples:
 
 
 def growth(trials: int) -> Samples:
-    """KiB of anonymous memory gained over 50 pauses a trial, after a tenth as many."""
+    """KiB of anonymous memory gained over 50 pauses a trial, after as many to warm up: the
+    heap reaches its size only once the history has been saved."""
     with bench_cluster() as cluster:
         desktop, now = cluster.desktop(), int(time.time())
         # The week's history is full, as it would else grow with the time that the trials take.
@@ -77,7 +78,7 @@ def growth(trials: int) -> Samples:
             wait_for(lambda: not cluster.drained())
             return usage.kibibytes(usage.family(agent.pid), "Anonymous")
 
-        before = after(5 * trials)
+        before = after(50 * trials)
         return {"growth": [after(50 * trials) - before], "growth trials": [50 * trials]}
 
 
