@@ -152,6 +152,15 @@ def test_before_a_reservation_only_jobs_that_fit_start(cluster, desktop):
     wait_for(lambda: not reservations(cluster))
 
 
+def test_an_admins_flag_on_our_reservation_stays(cluster, desktop):
+    desktop.syield("reserve", "--from", "tomorrow 9:00", "--for", "1min")
+    name, = wait_for(lambda: reservations(cluster))
+    cluster.scontrol("update", f"ReservationName={name}", "Flags+=MAINT")
+    desktop.syield("reserve", "--from", "tomorrow 10:00", "--for", "1min")
+    wait_for(lambda: len(reservations(cluster)) == 2)
+    stays(lambda: "MAINT" in cluster.scontrol("show", "reservation", name), 1)
+
+
 @pytest.mark.cluster(nodes=2)
 def test_a_reservation_begins_and_ends_by_itself(cluster, desktop):
     job = start_here(cluster, "--no-requeue")

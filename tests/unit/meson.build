@@ -10,6 +10,7 @@ unit_tests = {
   'settings': common,
   'share': agent,
   'time-text': common,
+  'util': common,
 }
 if get_option('desktop')
   unit_tests += {'tray': tray_model}
