@@ -69,6 +69,13 @@ def choice_end(desktop):
     return agent_property(desktop, "Choice")[2]
 
 
+def all_names(widget):
+    """Also of what is scrolled out of view."""
+    for child in widget.children():
+        yield child.name
+        yield from all_names(child)
+
+
 def owner_settings(desktop):
     return {key: value for key, value, origin, _ in agent_property(desktop, "Settings")
             if origin == "owner"}
@@ -354,6 +361,7 @@ def test_the_window_works_from_the_keyboard(desktop, seat):
         seat.window(page)
         for role in "button", "text", "check box", "combo box", "chart":
             assert all(window.names(role)), f"a {role} on the page {page} has no name"
+    assert not {key for key, *_ in agent_property(desktop, "Settings")} & set(all_names(window))
     desktop.run("xdotool", "key", "Escape")
     wait_for(lambda: not window.has("showing"))
     assert desktop.tray.running()

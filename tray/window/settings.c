@@ -44,6 +44,7 @@ static const struct setting_look looks[] = {
     {NULL, N_("This computer")},
     {"node.name", N_("Its name in the cluster"), N_("Found automatically")},
     {"node.owners", N_("Its owners"), N_("Whoever sits at it")},
+    {"guest.unit", N_("Service that gets what the cluster leaves")},
 };
 
 struct settings_page {
