@@ -85,7 +85,7 @@ def test_a_guest_that_cannot_be_stopped_stays_frozen(guest):
     def frozen():
         return "frozen 1" in guest.sh("cat /sys/fs/cgroup/system.slice/stubborn.service/*.events")
 
-    guest.write("/run/systemd/system/stubborn.service",
+    guest.write(Path("/run/systemd/system/stubborn.service"),
                 "[Unit]\nRefuseManualStop=yes\n[Service]\nExecStart=sleep infinity\n")
     guest.sh("systemctl daemon-reload; systemctl start stubborn")
     try:
