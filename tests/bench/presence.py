@@ -1,5 +1,6 @@
 """What watching for the owner costs, and how soon load is noticed."""
 
+import statistics
 import time
 from typing import Callable
 
@@ -62,8 +63,8 @@ def boinc_footprint(trials: int) -> Samples:
 
 
 def growth(trials: int) -> Samples:
-    """KiB of anonymous memory gained over 50 pauses a trial, after as many to warm up: the
-    heap reaches its size only once the history has been saved."""
+    """KiB of anonymous memory gained over 50 pauses a trial. The heap reaches its size only once
+    the history has been saved, and then swings about it, so each end is a median of five."""
     with bench_cluster() as cluster:
         desktop, now = cluster.desktop(), int(time.time())
         # The week's history is full, as it would else grow with the time that the trials take.
@@ -78,8 +79,9 @@ def growth(trials: int) -> Samples:
             wait_for(lambda: not cluster.drained())
             return usage.kibibytes(usage.family(agent.pid), "Anonymous")
 
-        before = after(50 * trials)
-        return {"growth": [after(50 * trials) - before], "growth trials": [50 * trials]}
+        sizes = [after(5 * trials) for _ in range(20)]
+        return {"growth": [statistics.median(sizes[15:]) - statistics.median(sizes[5:10])],
+                "growth sizes": list(map(float, sizes)), "growth trials": [50 * trials]}
 
 
 def phases(trials: int) -> list[float]:

@@ -65,7 +65,9 @@ ROWS = [
     at_most("... CPU a minute", "ours cpu", 5, "ms", "boinc cpu"),
     at_most("... wake-ups a minute of typing", "ours typing wake-ups", 30, "",
             "boinc typing wake-ups"),
-    at_most("Agent's growth over that many pauses", "growth", 0, "KiB"),
+    # The heap swings by this much. The least leak, 32 bytes a pause, would be ten times as much.
+    Row("Agent's growth over that many pauses", "growth", "KiB", "none beyond 32 KiB of noise",
+        lambda _: 32),
     Row("Tray at rest: PSS", "tray pss", "MiB", "a fifth of it", lambda peer: peer / 5,
         "manager pss"),
     at_most("... wake-ups a minute", "tray wake-ups", 0, "", "manager wake-ups"),
