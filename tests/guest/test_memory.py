@@ -155,10 +155,16 @@ def test_the_owners_memory_stays_in_ram_while_a_job_swaps(guest, hogs, swap, kee
 
 @pytest.mark.slow
 def test_the_owners_memory_gives_way_to_a_job_that_may_not_swap(guest, hogs, swap):
-    with slurm_with(guest, "cgroup.conf", NO_SWAP):
+    # Under ConstrainSwapSpace, Slurm 22.05 still lets a job swap as much as it has asked for.
+    limit = "/sys/fs/cgroup/system.slice/*slurmstepd.scope/memory.swap.max"
+    guest.sh(f"echo 0 | tee {limit}")
+    try:
         guest.syield("set", "keep.memory", "60%")
         owner = hogs.owner(400)
-        job, _ = hogs.job("job", 500)
+        job, pid = hogs.job("job", hogs.available() + 150)
+        assert hogs.call(load.mebibytes, pid, "VmSwap") == 0
         hogs.finish("job", job)
         assert hogs.call(load.mebibytes, owner, "VmSwap") > 0
         assert job.fields()["Restarts"] == "0"
+    finally:
+        guest.sh(f"echo max | tee {limit}")
