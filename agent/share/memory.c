@@ -175,22 +175,22 @@ static void make_room(struct memory *memory)
     }
 }
 
-/* The limit is the same for all jobs or for none, so one tells. */
+/* The limit is the same for all jobs or for none, so one tells. It may be Slurm's, or the site's on
+ * a unit or a slice above. */
 static bool jobs_may_swap(const struct share_host *host)
 {
-    EACH_JOB (job, host->agent) {
-        const struct tasks *tasks = steps_next(host->agent->steps, job->id, &(size_t){0});
-        AUTO_FREE char *cgroup = text_copy(tasks && tasks->cgroup ? tasks->cgroup : "");
-        char limit[32];
+    const struct tasks *tasks = NULL;
+    char limit[32];
 
-        if (!tasks)
-            continue;
-        for (; unit_holds(host->unit, cgroup); *strrchr(cgroup, '/') = '\0')
-            if (file_read(limit, sizeof limit, "%s/memory.swap.max", cgroup) > 0 &&
-                !streq(limit, "max\n"))
-                return false;
-        break;
-    }
+    EACH_JOB (job, host->agent)
+        tasks = tasks ? tasks : steps_next(host->agent->steps, job->id, &(size_t){0});
+
+    bool in_unit = tasks && unit_holds(host->unit, tasks->cgroup);
+    AUTO_FREE char *cgroup = text_copy(in_unit ? tasks->cgroup : host->unit->folder);
+    for (; starts_with(cgroup, CGROUP_ROOT "/"); *strrchr(cgroup, '/') = '\0')
+        if (file_read(limit, sizeof limit, "%s/memory.swap.max", cgroup) > 0 &&
+            !streq(limit, "max\n"))
+            return false;
     return true;
 }
 
