@@ -126,7 +126,8 @@ def wayland(trials: int) -> Samples:
             nudge = functools.partial(nudges.write, b"\n")
             nudge()
             tasks = lending(desktop)
-            return samples("wayland", [trial(tasks, nudge, 0.05, True) for _ in fewer(trials)])
+            # Its tail is the longest, so it gets enough trials for a true p99.
+            return samples("wayland", [trial(tasks, nudge, 0.05, True) for _ in range(trials)])
 
 
 def tray_click(trials: int) -> Samples:
