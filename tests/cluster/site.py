@@ -35,8 +35,9 @@ for node in $(scontrol show hostnames "$1"); do
 done
 """
 SUSPEND = 'echo "down $node" >>power; kill "$(cat "slurmd-$node.pid")"'
+# Slurm kills the program's group as it ends, so slurmd must have left that group by then.
 RESUME = ('echo "up $node" >>power; [ -e "dead-$node" ] ||'
-          ' setsid -f slurmd -D -b -N "$node"'
+          ' setsid -w setsid -f slurmd -D -b -N "$node"'
           ' -d "$(command -v slurmstepd)" </dev/null >>"slurmd-$node.log" 2>&1')
 
 
