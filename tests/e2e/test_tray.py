@@ -76,6 +76,11 @@ def all_names(widget):
         yield from all_names(child)
 
 
+def focus_window(desktop):
+    desktop.run("xdotool", "search", "--sync", "--onlyvisible", "--name", "Cluster Lending",
+                "windowfocus", "--sync")
+
+
 def owner_settings(desktop):
     return {key: value for key, value, origin, _ in agent_property(desktop, "Settings")
             if origin == "owner"}
@@ -343,12 +348,30 @@ def test_the_welcome_leads_to_the_week_grid(cluster, desktop, seat):
     stays(lambda: all("helps" not in texts[0] for texts in seat.notifications()), 1)
 
 
+def test_a_tab_typed_ahead_does_not_land_on_reset(desktop, seat):
+    """On a busy machine keys queue up, and come before a new button has been given its place."""
+    desktop.start_tray("--window")
+    window = seat.window("Work hours")
+    first = window.find("Monday 00:00–01:00")
+    focus_window(desktop)
+    assert first.call("Component.GrabFocus")
+    wait_for(lambda: first.has("focused"))
+
+    desktop.tray.hang()
+    desktop.syield("set", "hours.work", "Tue 1-3")
+    desktop.run("xdotool", "key", "--delay", 0, *["Right", "Left"] * 100, "Tab")
+    desktop.tray.unhang()
+    wait_for(lambda: window.find("The same, to the minute", "text").has("focused"))
+    reset = window.find("Reset “The same, to the minute”")
+    desktop.run("xdotool", "key", "Tab")
+    wait_for(lambda: reset.has("focused"))
+
+
 def test_the_window_works_from_the_keyboard(desktop, seat):
     desktop.start_tray("--window")
     window = seat.window("Work hours")
     first = window.find("Monday 00:00–01:00")
-    desktop.run("xdotool", "search", "--sync", "--onlyvisible", "--name", "Cluster Lending",
-                "windowfocus", "--sync")
+    focus_window(desktop)
     assert window.find(None, "page tab list").call("Component.GrabFocus")
     desktop.run("xdotool", "key", "Tab")
     wait_for(lambda: first.has("focused"))

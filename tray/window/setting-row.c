@@ -199,6 +199,16 @@ void setting_grid_add_widget(GtkWidget *grid, const char *label, GtkWidget *edit
     append_named(grid, label, editor, editor);
 }
 
+/* Tab goes by position, and until the next frame a button that has just appeared is top left. */
+static void fix_tab_order(GtkWidget *box)
+{
+    g_autoptr(GList) children = gtk_container_get_children(GTK_CONTAINER(box));
+
+    G_GNUC_BEGIN_IGNORE_DEPRECATIONS
+    gtk_container_set_focus_chain(GTK_CONTAINER(box), children);
+    G_GNUC_END_IGNORE_DEPRECATIONS
+}
+
 void setting_grid_add(GtkWidget *grid, struct tray *tray, const struct setting_look *look)
 {
     struct row *row = NEW(struct row);
@@ -213,6 +223,7 @@ void setting_grid_add(GtkWidget *grid, struct tray *tray, const struct setting_l
                            part_optional(part_label("", "remark")));
     gtk_widget_set_hexpand(row->editor, TRUE);
     part_style(holder, "linked", true);
+    fix_tab_order(holder);
     part_name(row->reset, reset);
     gtk_widget_set_tooltip_text(row->reset, reset);
     g_signal_connect_swapped(row->reset, "clicked", G_CALLBACK(on_reset), row);
