@@ -108,6 +108,14 @@ void text_cut(char *to, size_t size, const char *from)
     *(char *)mempcpy(to, from, length) = '\0';
 }
 
+char *text_lower(char *text)
+{
+    for (char *c = text; *c; c++)
+        if (*c >= 'A' && *c <= 'Z')
+            *c += 'a' - 'A';
+    return text;
+}
+
 char *text_join(char *const *words, size_t count)
 {
     char *text = text_copy("");

@@ -70,6 +70,8 @@ bool text_replace(char **slot, const char *text);
 char *text_clean(const char *text) __attribute__((returns_nonnull));
 /* Copies as much as fits in `size` bytes with the NUL, and no part of a character. */
 void text_cut(char *to, size_t size, const char *from);
+/* Changes the letters A to Z in place, whatever the locale. Returns text. */
+char *text_lower(char *text);
 /* The words with a space between each two. */
 char *text_join(char *const *words, size_t count) __attribute__((returns_nonnull));
 /* FNV-1a. It is kept in generated files and in the nodes' records, so it cannot change. */

@@ -44,13 +44,6 @@ char *ini_unquote(const char *text)
     return end && !end[1] ? must(strndup(bare + 1, (size_t)(end - bare - 1))) : text_copy(bare);
 }
 
-static char *lower(char *text)
-{
-    for (char *c = text; *c; c++)
-        *c = (char)tolower((unsigned char)*c);
-    return text;
-}
-
 /* As in "work = Mon 8-12 ; Tue 8-12". */
 static bool loses_times_to_comment(const char *line)
 {
@@ -105,7 +98,7 @@ static int on_entry(void *userdata, const char *heading, const char *name, const
     AUTO_FREE char *key = ini_unquote(name);
 
     *gap = '\0';
-    struct ini_entry entry = {lower(section), label, lower(key), typed, reader->line};
+    struct ini_entry entry = {text_lower(section), label, text_lower(key), typed, reader->line};
     return reader->visit(&entry, reader->userdata, &reader->fault) >= 0;
 }
 

@@ -1,6 +1,5 @@
 /* slurm-yield-wake: a ResumeProgram for Slurm that sends Wake-on-LAN packets. */
 #include <arpa/inet.h>
-#include <ctype.h>
 #include <errno.h>
 #include <getopt.h>
 #include <ifaddrs.h>
@@ -60,13 +59,6 @@ static void add_local_networks(struct call *call)
     freeifaddrs(all);
 }
 
-static char *lower(char *text)
-{
-    for (char *c = text; *c; c++)
-        *c = (char)tolower((unsigned char)*c);
-    return text;
-}
-
 /* {HOST: ADDRESS}, in lower case, with its domain and without. The first line for a host counts. */
 static json_t *read_ethers(FILE *ethers)
 {
@@ -78,7 +70,7 @@ static json_t *read_ethers(FILE *ethers)
         if (ether_line(line + strspn(line, " \t" BOM), &mac, name) != 0)
             continue;
         for (size_t i = 0; i < 2; i++, *strchrnul(name, '.') = '\0')
-            if (!json_object_get(hosts, lower(name)))
+            if (!json_object_get(hosts, text_lower(name)))
                 json_object_set_new(hosts, name, json_string(ether_ntoa(&mac)));
     }
     return hosts;
@@ -96,7 +88,8 @@ static bool add_macs(struct call *call, const char *path, const struct hosts *no
 
     json_auto_t *hosts = read_ethers(ethers);
     STRV_FOREACH (node, nodes->names) {
-        const char *mac = json_string_value(json_object_get(hosts, lower(*node)));
+        AUTO_FREE char *key = text_lower(text_copy(*node));
+        const char *mac = json_string_value(json_object_get(hosts, key));
 
         if (mac)
             APPEND(call->macs, call->mac_count) = *ether_aton(mac);

@@ -161,7 +161,7 @@ def test_wake_on_lan_reaches_the_nodes_network(make_pool):
     wait_for(lambda: packets("02000000000a") == 3)
     assert packets("020000000001") == 0
 
-    result = site.run(*wake.split(), "--to", "192.0.2.2", "node[1,7]", check=False)
-    assert result.returncode == 1 and "no line for node7" in result.stderr
+    result = site.run(*wake.split(), "--to", "192.0.2.2", "Node[1,7]", check=False)
+    assert result.returncode == 1 and "no line for Node7" in result.stderr
     wait_for(lambda: packets("020000000001") == 3)
     assert site.run(*wake.split(), "node[1-", check=False).returncode == 2
