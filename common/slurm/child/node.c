@@ -35,7 +35,7 @@ static void close_sight(struct sight *sight)
 static json_t *describe(const struct sight *sight, json_t *orders)
 {
     const node_info_t *node = sight->node;
-    bool closed = sight->drained || sight->down;
+    bool closed = node_is_closed(node);
     AUTO_FREE char *version = text_clean(node->version ? node->version : "");
     AUTO_FREE char *why = text_clean(closed && node->reason ? node->reason : "");
     const char *state = sight->down ? "down" : sight->drained ? "drained" : "up";
@@ -78,7 +78,7 @@ static const char *wanted_reason(const struct sight *sight, bool drain, bool sup
 
 static bool plan_state(update_node_msg_t *update, const struct sight *sight, const char *reason)
 {
-    if ((sight->drained || sight->down) && !sight->ours)
+    if (node_is_closed(sight->node) && !sight->ours)
         return false;
     if (reason && !(sight->drained && node_closed_for(sight->node, reason))) {
         update->node_state = NODE_STATE_DRAIN;
