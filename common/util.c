@@ -134,16 +134,26 @@ uint32_t text_hash(const char *text)
     return hash;
 }
 
-bool list_has(const char *list, const char *word)
+static bool list_matches(const char *list, const char *word, __typeof__(strncmp) *compare)
 {
     for (const char *at = list; at && *at; at += *at == ',') {
         size_t length = strcspn(at, ",");
 
-        if (length == strlen(word) && strncasecmp(at, word, length) == 0)
+        if (length == strlen(word) && compare(at, word, length) == 0)
             return true;
         at += length;
     }
     return false;
+}
+
+bool list_has(const char *list, const char *word)
+{
+    return list_matches(list, word, strncasecmp);
+}
+
+bool list_has_exactly(const char *list, const char *word)
+{
+    return list_matches(list, word, strncmp);
 }
 
 int text_lookup(const char *const names[], size_t count, const char *text)

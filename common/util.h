@@ -78,6 +78,8 @@ char *text_join(char *const *words, size_t count) __attribute__((returns_nonnull
 uint32_t text_hash(const char *text);
 /* Whether a list with commas, which may be NULL, has the word in any letter case. */
 bool list_has(const char *list, const char *word);
+/* The same in one letter case, as Slurm compares features and partitions. */
+bool list_has_exactly(const char *list, const char *word);
 /* The index of text in names, or -EINVAL. */
 int text_lookup(const char *const names[], size_t count, const char *text);
 /* The number that follows the first `label` in text, or 0. */

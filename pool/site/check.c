@@ -148,7 +148,7 @@ static void check_preference(struct inspection *inspection, const char *feature)
     if (!feature)
         return;
     EACH_NODE (node, cluster)
-        found = found || list_has(node->features, feature);
+        found = found || list_has_exactly(node->features, feature);
     if (!found)
         differs(inspection, "add it to Features in slurm.conf, restart, and generate again",
                 "No node has the feature %s", feature);

@@ -67,10 +67,11 @@ def test_check_says_what_differs(site):
     site.scontrol("update", "PartitionName=physics", "PriorityTier=1")
     site.scontrol("update", "PartitionName=main", "Nodes=node[0-1]", "PreemptMode=OFF")
     site.scontrol("update", "NodeName=node1", "AvailableFeatures=new")
-    site.head.configure(GROUP + "[route]\nbatch_prefers = fast")
+    site.head.configure(GROUP + "[route]\nbatch_prefers = fast\ninteractive_prefers = New")
     found = differences(site)
     for words in ("PriorityTier is 1 and should be 10", "cannot take node0 back",
-                  "no longer matches", "No node has the feature fast"):
+                  "no longer matches", "No node has the feature fast",
+                  "No node has the feature New"):
         assert words in found
 
 

@@ -21,6 +21,8 @@ static void a_list_has_only_whole_words(void **state)
     assert_true(list_has("gpu-debug,,GPU", "gpu"));
     assert_false(list_has("gpu-debug,egpu,gp", "gpu"));
     assert_false(list_has(NULL, "gpu"));
+    assert_true(list_has_exactly("GPU,gpu", "gpu"));
+    assert_false(list_has_exactly("gpu-debug,GPU", "gpu"));
 }
 
 static void text_may_be_appended_to_itself(void **state)

@@ -83,7 +83,7 @@ static bool is_in_any(const node_info_t *node, const char *partitions)
     char *rest = NULL;
 
     for (char *name = strtok_r(own, ",", &rest); name; name = strtok_r(NULL, ",", &rest))
-        if (list_has(partitions, name))
+        if (list_has_exactly(partitions, name))
             return true;
     return false;
 }
