@@ -48,8 +48,9 @@ class Machine:
         with their_port, their_monitor:
             self._qemu = subprocess.Popen([
                 "qemu-system-x86_64", "-accel", "tcg,thread=multi", "-smp", "2", "-m", "1024",
-                # With qemu's own model, Debian 13's kernel crashes as it wakes from sleep.
-                "-cpu", "Nehalem",
+                # Debian 13's kernel crashes as it wakes from sleep on qemu's own model, and now
+                # and then on this one, where qemu 7.2 garbles the flags around a cmpxchg16b.
+                "-cpu", "Nehalem,-cx16",
                 "-nic", "none", "-display", "none", "-no-shutdown",
                 "-kernel", image / "kernel", "-initrd", image / "initrd",
                 "-append", f"{KERNEL_OPTIONS} {kernel_options}",
